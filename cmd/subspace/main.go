@@ -1,0 +1,116 @@
+// Subspace finds the principal components, discriminants and singular values
+// of tables, NPY arrays and folders of images, applies the saved models to new
+// data, and recognises faces.
+//
+// Run "subspace --help" for the commands; docs/cli.md is the manual.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/alecthomas/kong"
+)
+
+// version is set by release builds, with -ldflags "-X main.version=...".
+var version string
+
+// Exit statuses. The last two are those of a process killed by SIGINT and SIGPIPE.
+const (
+	exitOK          = 0
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+	exitClosedPipe  = 141
+)
+
+// cli is the root of the command tree. Each command has the method
+//
+//	Run(ctx context.Context, con *console) error
+//
+// and a method Help that gives its examples.
+type cli struct {
+	Version kong.VersionFlag `help:"Print the version and the matrix kernel in use."`
+
+	Faces facesCmd `cmd:"" help:"Train, test and use a face recogniser."`
+}
+
+const description = `Principal components, discriminant analysis and the SVD of tables, NPY arrays and images.
+
+Examples:
+
+  subspace pca iris.csv --report iris.html
+  subspace lda iris.csv --label species -o species.npz
+  subspace predict species.npz new.csv`
+
+func main() {
+	ctx, stop := interruptible()
+	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
+
+// run is the whole program apart from the process: it returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	con := newConsole(stdin, stdout, stderr)
+	answered := false // by --help or --version
+	parser := kong.Must(&cli{},
+		kong.Name("subspace"),
+		kong.Description(description),
+		kong.Vars{"version": versionLine()},
+		kong.Writers(con.out, stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.Exit(func(int) { answered = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(con),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case answered:
+		err = nil
+	case err != nil:
+		con.notef("subspace: %v\nRun \"%s --help\" for the options and examples.", err, commandPath(err))
+		return exitUsage
+	default:
+		err = command.Run()
+	}
+	if flushErr := con.flush(); err == nil {
+		err = flushErr
+	}
+
+	switch {
+	case err == nil:
+		return exitOK
+	case isClosedPipe(err):
+		return exitClosedPipe // the reader has all it wants, as after "| head"
+	case ctx.Err() != nil:
+		con.notef("subspace: interrupted")
+		return exitInterrupted
+	default:
+		con.notef("subspace: %v", err)
+		return exitFailure
+	}
+}
+
+// commandPath names the command that was being parsed when err arose.
+func commandPath(err error) string {
+	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil && parse.Context.Selected() != nil {
+		return parse.Context.Selected().FullPath()
+	}
+	return "subspace"
+}
+
+func versionLine() string {
+	v := version
+	if info, ok := debug.ReadBuildInfo(); ok && v == "" {
+		v = info.Main.Version
+	}
+	return fmt.Sprintf("subspace %s", v)
+}
