@@ -1,0 +1,62 @@
+// Package archive is the container of saved models: a zip file of NPY arrays
+// and a JSON manifest, which numpy.load opens.
+//
+// The manifest gives the format's version, the kind of model, the model's
+// fields and a checksum of every part. A model may hold others, whose arrays
+// have its name and a slash in front of theirs. Equal models give equal bytes.
+package archive
+
+import (
+	"encoding/json"
+	"errors"
+)
+
+// Version is the format that is written, and the newest that is read. It
+// covers the contents of every kind of model: raise it when one changes in a
+// way that an earlier release would misread.
+const Version = 1
+
+// Errors that a file can cause.
+var (
+	ErrNotModel  = errors.New("not a saved model")
+	ErrDamaged   = errors.New("the saved model is damaged")
+	ErrNewer     = errors.New("the model was saved by a newer release")
+	ErrWrongKind = errors.New("wrong kind of model")
+	ErrTooLarge  = errors.New("the saved model is too large")
+)
+
+const (
+	formatName   = "subspace-model"
+	manifestName = "manifest.json"
+	arraySuffix  = ".npy"
+	rootSection  = "model"
+)
+
+// identity is the part of the manifest that no version may change.
+type identity struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+}
+
+type manifest struct {
+	identity
+	Kind string `json:"kind"`
+	// Fields has a section for the model and one for each model inside it.
+	Fields json.RawMessage `json:"fields"`
+	// The zip's own checksums follow any tool that repacks it. These do not.
+	FieldsCRC uint32            `json:"fields_crc32"`
+	ArrayCRCs map[string]uint32 `json:"array_crc32"`
+}
+
+// scope is the path of a nested model, with a final slash, or empty for the outermost.
+type scope string
+
+func (s scope) array(name string) string { return string(s) + name }
+func (s scope) nested(name string) scope { return s + scope(name) + "/" }
+
+func (s scope) section() string {
+	if s == "" {
+		return rootSection
+	}
+	return string(s[:len(s)-1])
+}
