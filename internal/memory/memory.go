@@ -1,0 +1,63 @@
+// Package memory refuses work that cannot fit, before it allocates: a Go
+// program that runs out of memory is killed, with no error to handle.
+package memory
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"runtime/metrics"
+	"sync"
+)
+
+// ErrTooLarge reports work that needs more memory than the process may use.
+var ErrTooLarge = errors.New("not enough memory")
+
+// trifle is a request too small to be worth a look at the heap.
+const trifle = 1 << 20
+
+var machineLimit = sync.OnceValue(func() uint64 { return min(systemLimit(), math.MaxInt) })
+
+// Limit returns the most bytes that the heap may hold: the least of physical
+// memory, the control group's limit, the address space and GOMEMLIMIT.
+func Limit() uint64 {
+	return min(machineLimit(), metric("/gc/gomemlimit:bytes"))
+}
+
+// Check returns [ErrTooLarge] unless bytes more fit beside what the heap holds.
+// The message is "WHAT needs ...; ADVICE". The size is a float so that a
+// product of claimed dimensions cannot overflow.
+func Check(bytes float64, what, advice string) error {
+	if bytes <= trifle || bytes <= room() {
+		return nil
+	}
+	if bytes <= float64(Limit()) {
+		runtime.GC() // perhaps garbage is all that stands in the way
+		if bytes <= room() {
+			return nil
+		}
+	}
+	return fmt.Errorf("%w: %s needs %s and %s is available; %s", ErrTooLarge, what, format(bytes), format(room()), advice)
+}
+
+func room() float64 {
+	return max(0, float64(Limit())-float64(metric("/memory/classes/heap/objects:bytes")))
+}
+
+func metric(name string) uint64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func format(bytes float64) string {
+	switch {
+	case bytes >= 1e12:
+		return fmt.Sprintf("%.3g TB", bytes/1e12)
+	case bytes >= 1e9:
+		return fmt.Sprintf("%.1f GB", bytes/1e9)
+	default:
+		return fmt.Sprintf("%.0f MB", bytes/1e6)
+	}
+}

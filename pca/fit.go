@@ -1,0 +1,145 @@
+package pca
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/subspace/subspace/internal/memory"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/svd"
+)
+
+// Fit finds the principal components of the rows of x, which it neither changes
+// nor keeps. Data that does not vary gives a model with no components.
+func Fit[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Options) (*Model[T], error) {
+	n, d := x.Dims()
+	if err := o.check(n, d); err != nil {
+		return nil, err
+	}
+	method, reason := choose[T](n, d, o)
+	if err := checkMemory[T](method, n, d, o); err != nil {
+		return nil, err
+	}
+	t, err := newTable(x, o)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		s, err := t.solve(ctx, method)
+		if err == nil && o.Method == Auto && method != SVD {
+			err = t.verify(s, method)
+		}
+		if err == nil {
+			return newModel(&t.profile, s, method, reason)
+		}
+		if o.Method != Auto || method == SVD || !errors.Is(err, errDoubt) && !errors.Is(err, svd.ErrNoConvergence) {
+			return nil, err
+		}
+
+		reason = fmt.Sprintf("the %v method was tried first, but %v", method, err)
+		switch {
+		case method == Iterative:
+			method = byShape(n, d)
+		case n > d && (single[T]() || checkMemory[T](SVD, n, d, o) != nil):
+			return refitByStream(ctx, x, o, reason) // as accurate as the SVD, with no copy
+		default:
+			method = SVD
+		}
+		if err := checkMemory[T](method, n, d, o); err != nil {
+			return nil, fmt.Errorf("%s: %w", reason, err)
+		}
+	}
+}
+
+// choose returns the cheapest method, unless the options name one.
+func choose[T linalg.Float](n, d int, o Options) (method Method, reason string) {
+	if o.Method != Auto {
+		return o.Method, "it was asked for"
+	}
+	method = byShape(n, d)
+	if o.Components > 0 || o.byShare() {
+		if iterationPays(n, d, firstBatch(n, d, o), o) || checkMemory[T](method, n, d, o) != nil {
+			return Iterative, fmt.Sprintf("few components are wanted of a matrix that is large both ways (%d x %d)", n, d)
+		}
+	}
+	if method == Dual {
+		return Dual, fmt.Sprintf("there are fewer samples (%d) than features (%d)", n, d)
+	}
+	return Direct, fmt.Sprintf("there are no more features (%d) than samples (%d)", d, n)
+}
+
+// byShape returns the method with the smaller square matrix.
+func byShape(n, d int) Method {
+	if n < d {
+		return Dual
+	}
+	return Direct
+}
+
+// iterationPays reports whether iterating for k components is cheaper than the
+// better of the direct and dual methods. Costs are in flops of a large product;
+// BenchmarkCrossover calibrates them.
+func iterationPays(n, d, k int, o Options) bool {
+	const (
+		fewVectors, allVectors = 4, 10 // a decomposition, by the cube of its size
+		passes                 = 12    // about 8, at the lower speed of thin products
+		spare                  = 10    // extra vectors in a block
+	)
+	short, long := float64(min(n, d)), float64(max(n, d))
+	decomposition := float64(fewVectors)
+	if o.byShare() {
+		decomposition = allVectors / 4.0 // a quarter, because k is a guess and may have to grow
+	}
+	return passes*4*long*short*float64(k+spare) < (long+decomposition*short)*short*short
+}
+
+// checkMemory refuses a method whose working matrices cannot fit.
+func checkMemory[T linalg.Float](method Method, n, d int, o Options) error {
+	const copies = 4 // of its input, that a decomposition may hold
+	size := sizeOf[T]()
+	rows, cols, rank := float64(n), float64(d), float64(min(n, d))
+	k := float64(o.most(n, d))
+	var bytes float64
+	switch method {
+	case Direct:
+		bytes = 8 * cols * (cols + copies*rank)
+	case Dual:
+		bytes = 8*rows*(rows+copies*rank) + size*k*cols
+	case SVD:
+		bytes = 8 * rank * (3*max(rows, cols) + copies*rank)
+	default:
+		bytes = size * 2 * copies * float64(firstBatch(n, d, o)) * (rows + cols)
+	}
+	if o.Standardize && (method == Dual || method == Iterative) {
+		bytes += size * rows * cols
+	}
+	advice := "ask for a few components, which the iterative method finds in little memory"
+	if method != Iterative && method != byShape(n, d) {
+		advice = fmt.Sprintf("use the %v method, or ", byShape(n, d)) + advice
+	}
+	return memory.Check(bytes, fmt.Sprintf("the %v method on %d samples of %d features", method, n, d), advice)
+}
+
+func refitByStream[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Options, reason string) (*Model[T], error) {
+	o.report("refining", 0, 0)
+	s, err := NewStream[T](x.Cols())
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Add(ctx, x); err != nil {
+		return nil, err
+	}
+	return s.fit(ctx, o, reason+", so the covariance was formed again in higher precision")
+}
+
+// single reports whether T is float32.
+func single[T linalg.Float]() bool { return linalg.Epsilon[T]() > linalg.Epsilon[float64]() }
+
+// sizeOf returns the bytes in a T.
+func sizeOf[T linalg.Float]() float64 {
+	if single[T]() {
+		return 4
+	}
+	return 8
+}

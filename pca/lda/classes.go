@@ -1,0 +1,172 @@
+package lda
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/internal/memory"
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca"
+)
+
+// groups numbers the classes from 0, in the order of their labels.
+type groups struct {
+	labels []int // of each class
+	counts []int // of each class
+	class  []int // of each row
+}
+
+func group(labels []int) groups {
+	g := groups{labels: slices.Clone(slices.Compact(slices.Sorted(slices.Values(labels)))), class: make([]int, len(labels))}
+	g.counts = make([]int, len(g.labels))
+	for i, label := range labels {
+		g.class[i], _ = slices.BinarySearch(g.labels, label)
+		g.counts[g.class[i]]++
+	}
+	return g
+}
+
+// priors returns the given weights, or else the counts, as probabilities.
+func (g groups) priors(byLabel []float64) []float64 {
+	priors, total := make([]float64, len(g.labels)), 0.0
+	for class, label := range g.labels {
+		if priors[class] = float64(g.counts[class]); len(byLabel) > 0 {
+			priors[class] = byLabel[label]
+		}
+		total += priors[class]
+	}
+	linalg.Scale(1/total, priors)
+	return priors
+}
+
+// classes is labelled data in working units: (x - origin) times weights.
+type classes[T linalg.Float] struct {
+	groups
+	x       linalg.Matrix[T]
+	origin  []float64              // the first row, so that an offset costs no digits
+	means   linalg.Matrix[float64] // of x - origin, a row a class
+	weights []float64              // 0 for a constant feature
+}
+
+// summarize finds the class means, and units in which each feature, or with
+// sameUnits the widest, has a deviation of 1 within classes.
+func summarize[T linalg.Float](x linalg.Matrix[T], g groups, sameUnits bool) (*classes[T], error) {
+	const columnsPerTask, meanSized = 256, 8
+	n, d := x.Dims()
+	if err := memory.Check(8*meanSized*float64(len(g.labels))*float64(d), fmt.Sprintf("LDA of %d classes in %d features", len(g.labels), d),
+		"check that the labels name classes, and not samples"); err != nil {
+		return nil, err
+	}
+	c := &classes[T]{groups: g, x: x, origin: linalg.Convert[float64](x.View(0, 0, 1, d)).Row(0), means: linalg.New[float64](len(g.labels), d)}
+	deviations := make([]float64, d)
+	parallel.For((d+columnsPerTask-1)/columnsPerTask, func(task int) {
+		start := task * columnsPerTask
+		width := min(columnsPerTask, d-start)
+		measure(deviations[start:start+width], c.means.View(0, start, len(g.labels), width), x.View(0, start, n, width), c.origin[start:], g)
+	})
+
+	widest := slices.Max(deviations)
+	c.weights = make([]float64, d)
+	for j, deviation := range deviations {
+		if deviation == 0 {
+			continue
+		}
+		if c.weights[j] = 1 / deviation; sameUnits {
+			c.weights[j] = 1 / widest
+		}
+		if !(c.weights[j] > 0) || math.IsInf(c.weights[j], 0) {
+			return nil, fmt.Errorf("%w: column %d varies too much or too little; rescale it", pca.ErrRange, j+1)
+		}
+	}
+	return c, nil
+}
+
+// measure finds the class means of x - origin, and its deviations about them. A
+// feature that differs only between classes gets a small part of its range.
+func measure[T linalg.Float](deviations []float64, means linalg.Matrix[float64], x linalg.Matrix[T], origin []float64, g groups) {
+	const leastSpread = 1e-3
+	d := x.Cols()
+	origin, ranges := origin[:d], make([]float64, d)
+	for i, class := range g.class {
+		sums := means.Row(class)[:d]
+		for j, v := range x.Row(i)[:d] {
+			shifted := float64(v) - origin[j]
+			sums[j] += shifted
+			if size := math.Abs(shifted); size > ranges[j] {
+				ranges[j] = size
+			}
+		}
+	}
+	for class, count := range g.counts {
+		for j, total := range means.Row(class) {
+			means.Set(class, j, total/float64(count))
+		}
+	}
+
+	// Squares are summed in units of the range, where they cannot overflow.
+	units, squares := make([]float64, d), make([]float64, d)
+	for j, size := range ranges {
+		units[j] = 1 / max(size, 0x1p-1022)
+	}
+	for i, class := range g.class {
+		mean := means.Row(class)[:d]
+		for j, v := range x.Row(i)[:d] {
+			rest := (float64(v) - origin[j] - mean[j]) * units[j]
+			squares[j] += rest * rest
+		}
+	}
+	for j, size := range ranges {
+		deviations[j] = size * max(leastSpread, math.Sqrt(squares[j]/float64(g.freedom())))
+	}
+}
+
+// freedom is the divisor of the covariance within classes.
+func (g groups) freedom() int { return len(g.class) - len(g.labels) }
+
+// within fills z with the rows from start on, less their class means, in working
+// units. It returns the sum of the fourth powers of their lengths.
+func (c *classes[T]) within(z linalg.Matrix[float64], start int) (fourth float64) {
+	const tasks = 8
+	var parts [tasks]float64
+	n, d := z.Dims()
+	step := max((n+tasks-1)/tasks, 1<<15/d)
+	origin, weights := c.origin[:d], c.weights[:d]
+	parallel.For((n+step-1)/step, func(task int) {
+		var part float64
+		for i := task * step; i < min(n, (task+1)*step); i++ {
+			row, mean := z.Row(i)[:d], c.means.Row(c.class[start+i])[:d]
+			for j, v := range c.x.Row(start + i)[:d] {
+				row[j] = (float64(v) - origin[j] - mean[j]) * weights[j]
+			}
+			square := linalg.Dot(row, row)
+			part += square * square
+		}
+		parts[task] = part
+	})
+	for _, part := range parts {
+		fourth += part
+	}
+	return fourth
+}
+
+// between returns the centre of the class means, weighted by the priors, and the
+// class means about it in working units.
+func (c *classes[T]) between(priors []float64) (centre []float64, offsets linalg.Matrix[float64]) {
+	centre = make([]float64, len(c.origin))
+	linalg.MulVecInto(centre, 1, c.means.T(), priors, 0)
+	offsets = c.means.Minus(centre).Clone()
+	for class := range priors {
+		c.weigh(offsets.Row(class))
+	}
+	linalg.Axpy(1, c.origin, centre)
+	return centre, offsets
+}
+
+// weigh takes a point into working units, or an axis out of them.
+func (c *classes[T]) weigh(v []float64) {
+	for j, weight := range c.weights {
+		v[j] *= weight
+	}
+}

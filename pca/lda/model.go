@@ -1,0 +1,212 @@
+package lda
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/subspace/subspace/internal/memory"
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca"
+)
+
+// Model is a fitted discriminant. It never changes, so it is safe for concurrent
+// use, and what its methods return is the caller's to keep. Whatever has an entry
+// for each class is in the order of [Model.Classes].
+type Model[T linalg.Float] struct {
+	fields               fields
+	axes                 linalg.Matrix[T]
+	centroids            linalg.Matrix[float64]
+	mean, priors, ratios []float64
+
+	origin []T // the mean, rounded to T
+	bias   []T // undoes that rounding in the scores
+}
+
+// orient gives the axes the signs that PCA's have.
+func (m *Model[T]) orient() {
+	for i := range m.axes.Rows() {
+		axis := m.axes.Row(i)
+		j := slices.IndexFunc(axis, func(v T) bool { return v != 0 })
+		if j < 0 {
+			continue
+		}
+		before := axis[j]
+		if pca.Orient(axis); axis[j] != before {
+			for class := range m.priors {
+				m.centroids.Row(class)[i] *= -1
+			}
+		}
+	}
+}
+
+func (m *Model[T]) prepare() {
+	m.origin, m.bias = make([]T, len(m.mean)), make([]T, m.Components())
+	excess := make([]T, len(m.mean))
+	for j, mean := range m.mean {
+		m.origin[j] = T(mean)
+		excess[j] = T(float64(m.origin[j]) - mean)
+	}
+	linalg.MulVecInto(m.bias, 1, m.axes, excess, 0)
+}
+
+// Samples returns the number of rows that the model was fitted to.
+func (m *Model[T]) Samples() int { return m.fields.Samples }
+
+// Features returns the number of columns that it takes.
+func (m *Model[T]) Features() int { return len(m.mean) }
+
+// Components returns the number of axes: one fewer than the classes, at most.
+func (m *Model[T]) Components() int { return len(m.ratios) }
+
+// Axes returns the discriminant axes as rows, the best first. Along each, the
+// (shrunk) variance within classes is 1.
+func (m *Model[T]) Axes() linalg.Matrix[T] { return m.axes.Clone() }
+
+// Ratios returns each axis's share of the variance between classes.
+func (m *Model[T]) Ratios() []float64 { return slices.Clone(m.ratios) }
+
+// Mean returns the point whose scores are zero: the class means, weighted by the priors.
+func (m *Model[T]) Mean() []float64 { return slices.Clone(m.mean) }
+
+// Centroids returns the scores of the class means, as rows.
+func (m *Model[T]) Centroids() linalg.Matrix[float64] { return m.centroids.Clone() }
+
+// Classes returns the distinct labels, ascending.
+func (m *Model[T]) Classes() []int { return slices.Clone(m.fields.Classes) }
+
+// ClassNames returns [Model.ClassName] of each class.
+func (m *Model[T]) ClassNames() []string {
+	names := make([]string, len(m.fields.Classes))
+	for class, label := range m.fields.Classes {
+		names[class] = m.ClassName(label)
+	}
+	return names
+}
+
+// ClassName returns the name that the options gave a label, or else its digits.
+func (m *Model[T]) ClassName(label int) string {
+	if class, ok := slices.BinarySearch(m.fields.Classes, label); ok && len(m.fields.ClassNames) > 0 {
+		return m.fields.ClassNames[class]
+	}
+	return strconv.Itoa(label)
+}
+
+// Priors returns the probability of each class before a sample is seen.
+func (m *Model[T]) Priors() []float64 { return slices.Clone(m.priors) }
+
+// Shrinkage returns the shrinkage that was applied, from 0 for none to 1.
+func (m *Model[T]) Shrinkage() float64 { return m.fields.Shrinkage }
+
+// FeatureNames returns [Options].FeatureNames.
+func (m *Model[T]) FeatureNames() []string { return slices.Clone(m.fields.FeatureNames) }
+
+// Metadata returns [Options].Metadata.
+func (m *Model[T]) Metadata() map[string]string { return maps.Clone(m.fields.Metadata) }
+
+// Project returns the scores of the rows of x along the axes.
+func (m *Model[T]) Project(x linalg.Matrix[T]) (linalg.Matrix[T], error) {
+	if err := checkResult(x.Rows(), m.Components()); err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	y := linalg.New[T](x.Rows(), m.Components())
+	if err := m.ProjectInto(y, x); err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	return y, nil
+}
+
+// ProjectInto is [Model.Project] with the result in y, which must not overlap x.
+func (m *Model[T]) ProjectInto(y, x linalg.Matrix[T]) error {
+	if x.Cols() != m.Features() {
+		return fmt.Errorf("%w: the input has %d columns, and the model %d features", pca.ErrShape, x.Cols(), m.Features())
+	}
+	if y.Rows() != x.Rows() || y.Cols() != m.Components() {
+		return fmt.Errorf("%w: the result is %d x %d, and its buffer %d x %d", pca.ErrShape, x.Rows(), m.Components(), y.Rows(), y.Cols())
+	}
+	for i := range y.Rows() {
+		copy(y.Row(i), m.bias)
+	}
+	linalg.MulInto(y, 1, x.Minus(m.origin), m.axes.T(), 1)
+	if m.Components() > 0 && linalg.CheckFinite(y) == nil {
+		return nil // NaN or Inf in x would have reached y
+	}
+	if err := linalg.CheckFinite(x); err != nil || m.Components() == 0 {
+		return err
+	}
+	return fmt.Errorf("%w: the scores overflow %T", pca.ErrRange, T(0))
+}
+
+// Predict returns the most probable label of each row of x.
+func (m *Model[T]) Predict(x linalg.Matrix[T]) ([]int, error) {
+	return m.judge(x, func(int, []float64, int) {})
+}
+
+// Classify is [Model.Predict] with the probability of every class for each row,
+// on the assumption that the classes are Gaussians of one shape.
+func (m *Model[T]) Classify(x linalg.Matrix[T]) (labels []int, probabilities linalg.Matrix[float64], err error) {
+	if err := checkResult(x.Rows(), len(m.priors)); err != nil {
+		return nil, probabilities, err
+	}
+	out := linalg.New[float64](x.Rows(), len(m.priors))
+	labels, err = m.judge(x, func(i int, logs []float64, best int) {
+		row, total := out.Row(i), 0.0
+		for class, log := range logs {
+			row[class] = math.Exp(log - logs[best])
+			total += row[class]
+		}
+		linalg.Scale(1/total, row)
+	})
+	if err != nil {
+		return nil, probabilities, err
+	}
+	return labels, out, nil
+}
+
+// Probabilities returns the second result of [Model.Classify].
+func (m *Model[T]) Probabilities(x linalg.Matrix[T]) (linalg.Matrix[float64], error) {
+	_, probabilities, err := m.Classify(x)
+	return probabilities, err
+}
+
+// judge labels each row, and shows visit its log-probabilities, up to a constant.
+// They come from distances, and not from one more product, because that would
+// cancel when some classes are very far from the others.
+func (m *Model[T]) judge(x linalg.Matrix[T], visit func(i int, logs []float64, best int)) ([]int, error) {
+	const rowsPerTask = 1024
+	y, err := m.Project(x)
+	if err != nil {
+		return nil, err
+	}
+	logPriors := m.Priors()
+	for class, prior := range logPriors {
+		logPriors[class] = math.Log(prior)
+	}
+	labels := make([]int, y.Rows())
+	parallel.For((len(labels)+rowsPerTask-1)/rowsPerTask, func(task int) {
+		logs := make([]float64, len(logPriors))
+		for i := task * rowsPerTask; i < min(len(labels), (task+1)*rowsPerTask); i++ {
+			best, scores := 0, y.Row(i)
+			for class, logPrior := range logPriors {
+				var square float64
+				for c, centre := range m.centroids.Row(class) {
+					offset := float64(scores[c]) - centre
+					square += offset * offset
+				}
+				if logs[class] = logPrior - min(square, math.MaxFloat64)/2; logs[class] > logs[best] {
+					best = class
+				}
+			}
+			labels[i] = m.fields.Classes[best]
+			visit(i, logs, best)
+		}
+	})
+	return labels, nil
+}
+
+func checkResult(rows, cols int) error {
+	return memory.Check(8*float64(rows)*float64(cols), "the result", "pass fewer rows at a time")
+}

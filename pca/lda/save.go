@@ -1,0 +1,98 @@
+package lda
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/subspace/subspace/internal/archive"
+	"github.com/subspace/subspace/internal/atomicfile"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca"
+)
+
+// Kind names an LDA model in the manifest of a saved file.
+const Kind = "lda"
+
+// fields is the part of a model that is not an array.
+type fields struct {
+	Samples      int               `json:"samples"`
+	Shrinkage    float64           `json:"shrinkage"`
+	Classes      []int             `json:"classes"`
+	ClassNames   []string          `json:"class_names,omitempty"`
+	FeatureNames []string          `json:"feature_names,omitempty"`
+	Metadata     map[string]string `json:"metadata,omitempty"`
+}
+
+// Save writes the model to a file that numpy.load opens too. An earlier file is
+// replaced only once the new one is whole.
+func (m *Model[T]) Save(path string) error { return atomicfile.WriteDurable(path, 0o666, m.Encode) }
+
+// Encode writes the bytes that [Model.Save] does.
+func (m *Model[T]) Encode(out io.Writer) error {
+	w := archive.NewWriter(Kind)
+	m.ToArchive(w)
+	return w.Encode(out)
+}
+
+// ToArchive lets this module's other models hold an LDA model.
+func (m *Model[T]) ToArchive(w *archive.Writer) {
+	w.SetFields(m.fields)
+	archive.PutMatrix(w, "components", m.axes)
+	archive.PutMatrix(w, "centroids", m.centroids)
+	archive.PutVector(w, "mean", m.mean)
+	archive.PutVector(w, "priors", m.priors)
+	archive.PutVector(w, "ratios", m.ratios)
+}
+
+// Load reads a model that was saved in either precision, and converts it to T.
+// Its errors are those of [pca.Load].
+func Load[T linalg.Float](path string) (*Model[T], error) {
+	r, err := archive.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	m, err := fromFile[T](r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+// Decode is [Load] from a reader.
+func Decode[T linalg.Float](in io.Reader) (*Model[T], error) {
+	r, err := archive.Decode(in)
+	if err != nil {
+		return nil, err
+	}
+	return fromFile[T](r)
+}
+
+func fromFile[T linalg.Float](r *archive.Reader) (*Model[T], error) {
+	if err := r.Expect(Kind); err != nil {
+		return nil, err
+	}
+	return FromArchive[T](r)
+}
+
+// FromArchive reads what [Model.ToArchive] stored.
+func FromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
+	m := &Model[T]{axes: archive.Matrix[T](r, "components", -1, -1)}
+	r.Fields(&m.fields)
+	f := m.fields
+	k, d := m.axes.Dims()
+	c := len(f.Classes)
+	m.centroids = archive.Matrix[float64](r, "centroids", c, k)
+	m.mean = archive.Vector[float64](r, "mean", d)
+	m.priors = archive.Vector[float64](r, "priors", c)
+	m.ratios = archive.Vector[float64](r, "ratios", k)
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	if c < 2 || d < 1 || !slices.IsSorted(f.Classes) || slices.Min(m.priors) <= 0 ||
+		len(f.ClassNames) != 0 && len(f.ClassNames) != c || len(f.FeatureNames) != 0 && len(f.FeatureNames) != d {
+		return nil, fmt.Errorf("%w: its parts contradict each other", pca.ErrDamaged)
+	}
+	m.prepare()
+	return m, nil
+}

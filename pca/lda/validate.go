@@ -1,0 +1,108 @@
+package lda
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/subspace/subspace/internal/memory"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca"
+)
+
+// Folds says how [CrossValidate] splits the rows.
+type Folds struct {
+	Count int // 5 if zero; as many as there are rows, or more, leaves one out at a time
+	Seed  uint64
+}
+
+// Evaluation is how a method did on rows that it had not seen.
+type Evaluation struct {
+	Classes   []int   // the distinct labels, ascending
+	Predicted []int   // for each row, by the model that was fitted without it
+	Confusion [][]int // counts by [true][predicted], in the order of Classes
+	Correct   int
+}
+
+// Accuracy returns the share of rows that were labelled correctly.
+func (e *Evaluation) Accuracy() float64 { return float64(e.Correct) / float64(len(e.Predicted)) }
+
+// CrossValidate deals the rows of each class evenly into folds, at random, and
+// predicts each fold from the others. All that is learnt, the reduction and the
+// shrinkage too, is learnt again for each fold.
+func CrossValidate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], labels []int, folds Folds, o Options) (*Evaluation, error) {
+	n, d := x.Dims()
+	g, count := group(labels), min(cmp.Or(folds.Count, 5), n)
+	if err := o.check(n, d, g); err != nil {
+		return nil, err
+	}
+	if count < 2 {
+		return nil, fmt.Errorf("%w: cross-validation needs 2 folds or more, not %d", pca.ErrOptions, count)
+	}
+	if err := linalg.CheckFinite(x); err != nil {
+		return nil, err
+	}
+	c := float64(len(g.labels))
+	if err := memory.Check(8*(float64(n)*float64(d)+c*c), "cross-validation", "validate on a sample of the rows"); err != nil {
+		return nil, err
+	}
+
+	report := o.OnProgress
+	o.OnProgress = nil
+	e := &Evaluation{Classes: g.labels, Predicted: make([]int, n)}
+	foldOf, rows := g.deal(count, folds.Seed), linalg.New[T](n, d)
+	for fold := range count {
+		if report != nil {
+			report(pca.Progress{Stage: "cross-validating", Done: fold, Total: count})
+		}
+		var known, held []int
+		for i, label := range labels {
+			if foldOf[i] == fold {
+				held = append(held, i)
+				copy(rows.Row(n-len(held)), x.Row(i))
+			} else {
+				copy(rows.Row(len(known)), x.Row(i))
+				known = append(known, label)
+			}
+		}
+		model, err := Fit(ctx, rows.View(0, 0, len(known), d), known, o)
+		if err != nil {
+			return nil, fmt.Errorf("without fold %d of %d: %w", fold+1, count, err)
+		}
+		predicted, err := model.Predict(rows.View(len(known), 0, len(held), d))
+		if err != nil {
+			return nil, err
+		}
+		for h, i := range slices.Backward(held) {
+			e.Predicted[i] = predicted[len(held)-1-h]
+		}
+	}
+	e.tally(g)
+	return e, nil
+}
+
+// deal returns the fold of each row.
+func (g groups) deal(folds int, seed uint64) []int {
+	order := rand.New(rand.NewPCG(seed, 0)).Perm(len(g.class))
+	slices.SortStableFunc(order, func(a, b int) int { return g.class[a] - g.class[b] })
+	foldOf := make([]int, len(order))
+	for turn, i := range order {
+		foldOf[i] = turn % folds
+	}
+	return foldOf
+}
+
+func (e *Evaluation) tally(g groups) {
+	for range g.labels {
+		e.Confusion = append(e.Confusion, make([]int, len(g.labels)))
+	}
+	for i, class := range g.class {
+		predicted, _ := slices.BinarySearch(g.labels, e.Predicted[i])
+		e.Confusion[class][predicted]++
+		if predicted == class {
+			e.Correct++
+		}
+	}
+}

@@ -1,0 +1,178 @@
+package pca
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/svd"
+)
+
+// solve runs one method and drops the components that are only rounding noise.
+func (t *table[T]) solve(ctx context.Context, method Method) (s spectrum[T], err error) {
+	if err := ctx.Err(); err != nil {
+		return s, err
+	}
+	if method != Direct { // which reads the deviations off its own matrix
+		if err := t.measure(); err != nil {
+			return s, err
+		}
+	}
+	switch method {
+	case Direct:
+		s, err = t.direct(ctx)
+	case Dual:
+		s, err = t.dual(ctx)
+	case SVD:
+		s, err = bySVD[T](ctx, &t.profile, normalize[float64](t))
+	default:
+		s, err = t.iterative(ctx)
+	}
+	if err != nil {
+		return s, err
+	}
+	return s.aboveNoise(&t.profile), nil
+}
+
+// direct decomposes the d x d scatter matrix Xcᵀ Xc. Its eigenvectors are the axes.
+func (t *table[T]) direct(ctx context.Context) (spectrum[T], error) {
+	t.o.report("multiplying", 0, 0)
+	data := t.raw()
+	scatter := linalg.Gram64(data.centred().T())
+	if err := t.measureFrom(scatter); err != nil {
+		return spectrum[T]{}, err
+	}
+	if t.squaresSafely() {
+		t.finishScatter(scatter)
+	} else {
+		data = normalize[T](t)
+		scatter = linalg.Gram64(data.centred().T())
+	}
+	s, err := decomposeGram[T](ctx, &t.profile, scatter, data.unit)
+	return convertAxes[T](s), err
+}
+
+// dual decomposes the n x n matrix Xc Xcᵀ. If Xc Xcᵀ u = λ u, then Xcᵀ u is an
+// eigenvector of Xcᵀ Xc with the same λ: an axis, once it has unit length.
+func (t *table[T]) dual(ctx context.Context) (spectrum[T], error) {
+	t.o.report("multiplying", 0, 0)
+	data := t.raw()
+	if t.o.Standardize || !t.squaresSafely() {
+		data = normalize[T](t)
+	}
+	gram := linalg.Gram64(data.centred())
+	centreBothWays(gram)
+	small, err := decomposeGram[T](ctx, &t.profile, gram, data.unit)
+	if err != nil {
+		return spectrum[T]{}, err
+	}
+	s := convertAxes[T](small)
+	s.axes = linalg.Mul(s.axes, data.centred())
+	forRows(s.axes, func(_ int, axis []T) {
+		if length := linalg.Norm(axis); length > 0 {
+			linalg.Scale(T(1/length), axis)
+		}
+	})
+	return s, nil
+}
+
+// centreBothWays makes the rows and columns of a symmetric matrix sum to zero,
+// as they would if the mean had been subtracted without rounding.
+func centreBothWays(gram linalg.Matrix[float64]) {
+	means := linalg.ColumnMeans(gram)
+	grand := sum(means) / float64(len(means))
+	forRows(gram, func(i int, row []float64) {
+		for j, mean := range means {
+			row[j] -= (means[i] + mean) - grand
+		}
+	})
+}
+
+// decomposeGram returns the wanted eigenpairs of a matrix of inner products that
+// were formed in precision T, of data that had been divided by unit.
+func decomposeGram[T linalg.Float](ctx context.Context, p *profile, gram linalg.Matrix[float64], unit float64) (spectrum[float64], error) {
+	r, err := svd.Semidefinite(ctx, gram, p.o.Components, p.o.jacobi())
+	if err != nil {
+		return spectrum[float64]{}, err
+	}
+	s := spectrum[float64]{axes: r.Vt, variances: make([]float64, len(r.S)), doubts: gramDoubts[T](gram, r)}
+	for i, value := range r.S {
+		s.variances[i] = value / float64(p.samples-1) * unit * unit
+	}
+	k, _ := p.wanted(s.variances)
+	return s.first(k), nil
+}
+
+// bySVD decomposes the centred data, or any other matrix with its scatter:
+// Xc = U S Vᵀ has the axes in Vᵀ, and the variances are S² / (n-1).
+func bySVD[T linalg.Float](ctx context.Context, p *profile, data view[float64]) (spectrum[T], error) {
+	r, err := svd.Decompose(ctx, data.x, p.o.jacobi())
+	if err != nil {
+		return spectrum[T]{}, err
+	}
+	return convertAxes[T](fromSingular(r, p.samples, data.unit)), nil
+}
+
+// iterative finds the first singular vectors of the centred data by products
+// with it. When the goal is a share of variance it doubles their number until
+// that is reached.
+func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
+	n, d := t.x.Dims()
+	data := t.raw()
+	if t.o.Standardize || !t.squaresSafely() || t.drifts() {
+		data = normalize[T](t)
+	}
+	for k := firstBatch(n, d, t.o); ; k = min(2*k, t.o.most(n, d)) {
+		t.o.report("iterating", k, 0)
+		r, err := svd.Truncated(ctx, data.centred(), k, svd.TruncatedOptions{Seed: t.o.Seed})
+		if err != nil {
+			return spectrum[T]{}, err
+		}
+		s := fromSingular(r, n, data.unit)
+		s.doubts = krylovDoubts(r, data.drift, n)
+		if _, enough := t.wanted(s.variances); enough || k == t.o.most(n, d) {
+			return s, nil
+		}
+		if t.o.Method == Auto && !iterationPays(n, d, 2*k, t.o) && checkMemory[T](byShape(n, d), n, d, t.o) == nil {
+			return s, fmt.Errorf("%w: %d components explain too little", errDoubt, k)
+		}
+	}
+}
+
+// firstBatch returns how many components the iterative method looks for at first.
+func firstBatch(n, d int, o Options) int {
+	if o.byShare() {
+		return min(16, o.most(n, d))
+	}
+	return o.most(n, d)
+}
+
+func fromSingular[T linalg.Float](r *svd.Result[T], samples int, unit float64) spectrum[T] {
+	s := spectrum[T]{axes: r.Vt, variances: make([]float64, len(r.S)), doubts: make([]float64, len(r.S))}
+	for i, value := range r.S {
+		deviation := float64(value) / math.Sqrt(float64(samples-1)) * unit
+		s.variances[i] = deviation * deviation
+	}
+	return s
+}
+
+// forRows visits every row of m, on all cores when m is large.
+func forRows[T linalg.Float](m linalg.Matrix[T], visit func(i int, row []T)) {
+	const cellsPerTask = 1 << 16
+	n, d := m.Dims()
+	step := max(1, cellsPerTask/max(d, 1))
+	parallel.For((n+step-1)/step, func(task int) {
+		for i := task * step; i < min(n, (task+1)*step); i++ {
+			visit(i, m.Row(i))
+		}
+	})
+}
+
+func sum(values []float64) (total float64) {
+	for _, v := range values {
+		total += v
+	}
+	return total
+}

@@ -1,0 +1,128 @@
+package pca
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/linalg"
+)
+
+// Model is a fitted set of principal components. It never changes, so it is safe
+// for concurrent use, and what its methods return is the caller's to keep.
+type Model[T linalg.Float] struct {
+	profile   profile
+	axes      linalg.Matrix[T]
+	variances []float64
+	method    Method
+	reason    string
+	transform[T]
+}
+
+// newModel gives the result of every method the same signs and the same transforms.
+func newModel[T linalg.Float](p *profile, s spectrum[T], method Method, reason string) (*Model[T], error) {
+	if k := len(s.variances); k < p.o.Components {
+		return nil, fmt.Errorf("%w: %d are asked for, but the number of directions in which the data varies is %d",
+			ErrComponents, p.o.Components, k)
+	}
+	forRows(s.axes, func(_ int, axis []T) { Orient(axis) })
+	m := &Model[T]{profile: *p, axes: s.axes, variances: s.variances, method: method, reason: reason}
+	m.profile.o = Options{
+		Standardize: p.o.Standardize, Whiten: p.o.Whiten,
+		FeatureNames: slices.Clone(p.o.FeatureNames), Metadata: maps.Clone(p.o.Metadata),
+	}
+	if err := m.prepare(); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Orient negates an axis, if need be, so that its largest entry is positive.
+// Near-ties go to the first, so that rounding does not decide.
+func Orient[T linalg.Float](axis []T) {
+	large := linalg.MaxAbs(axis) * T(1-math.Sqrt(linalg.Epsilon[T]()))
+	for _, v := range axis {
+		if v >= large {
+			return
+		}
+		if v <= -large {
+			linalg.Scale(-1, axis)
+			return
+		}
+	}
+}
+
+// Samples returns the number of rows that the model was fitted to.
+func (m *Model[T]) Samples() int { return m.profile.samples }
+
+// Features returns the number of columns that it takes.
+func (m *Model[T]) Features() int { return len(m.profile.mean) }
+
+// Components returns the number of axes that it kept.
+func (m *Model[T]) Components() int { return len(m.variances) }
+
+// Axes returns the principal axes as orthonormal rows, by descending variance.
+func (m *Model[T]) Axes() linalg.Matrix[T] { return m.axes.Clone() }
+
+// Axis returns row i of [Model.Axes].
+func (m *Model[T]) Axis(i int) []T { return slices.Clone(m.axes.Row(i)) }
+
+// Variances returns the variance of the data along each axis, with divisor n-1.
+func (m *Model[T]) Variances() []float64 { return slices.Clone(m.variances) }
+
+// TotalVariance returns the variance along all axes, kept or not.
+func (m *Model[T]) TotalVariance() float64 { return m.profile.totalVariance() }
+
+// Ratios returns each axis's share of the total variance.
+func (m *Model[T]) Ratios() []float64 {
+	ratios, total := m.Variances(), m.TotalVariance()
+	for i := range ratios {
+		ratios[i] = min(1, ratios[i]/total)
+	}
+	return ratios
+}
+
+// Mean returns the mean of each feature.
+func (m *Model[T]) Mean() []float64 { return slices.Clone(m.profile.mean) }
+
+// Deviations returns the standard deviation of each feature, with divisor n-1.
+// A standardised model divides by those that are not zero.
+func (m *Model[T]) Deviations() []float64 { return slices.Clone(m.profile.deviation) }
+
+// ConstantFeatures returns the columns, from 0, that held one value throughout.
+// They take no part in any axis.
+func (m *Model[T]) ConstantFeatures() []int { return slices.Clone(m.profile.constant) }
+
+// FeatureNames returns [Options].FeatureNames.
+func (m *Model[T]) FeatureNames() []string { return slices.Clone(m.profile.o.FeatureNames) }
+
+// Metadata returns [Options].Metadata.
+func (m *Model[T]) Metadata() map[string]string { return maps.Clone(m.profile.o.Metadata) }
+
+// Standardized reports whether features are divided by their deviations.
+func (m *Model[T]) Standardized() bool { return m.profile.o.Standardize }
+
+// Whitened reports whether scores are divided by their deviations.
+func (m *Model[T]) Whitened() bool { return m.profile.o.Whiten }
+
+// Method returns the method that gave the result. It is never [Auto].
+func (m *Model[T]) Method() Method { return m.method }
+
+// Reason says why that method was used, in words that can follow "because".
+func (m *Model[T]) Reason() string { return m.reason }
+
+// Truncate returns a model of the first k components, or of all if there are
+// fewer. It shares the storage of m, so it costs nothing.
+func (m *Model[T]) Truncate(k int) *Model[T] {
+	k = max(0, min(k, m.Components()))
+	short := *m
+	short.variances = m.variances[:k]
+	for _, rows := range []*linalg.Matrix[T]{&short.axes, &short.toScores, &short.fromScores} {
+		*rows = rows.View(0, 0, k, m.Features())
+	}
+	if m.bias != nil {
+		short.bias = m.bias[:k]
+	}
+	return &short
+}

@@ -1,0 +1,169 @@
+package pca
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/linalg"
+)
+
+// A profile is what a fit knows of each feature alone.
+type profile struct {
+	o               Options
+	samples         int
+	mean, deviation []float64
+	constant        []int   // ascending
+	epsilon         float64 // of the precision that the data came in
+}
+
+// varying yields the features that are not constant.
+func (p *profile) varying(yield func(int) bool) {
+	constant := p.constant
+	for j := range p.mean {
+		if len(constant) > 0 && constant[0] == j {
+			constant = constant[1:]
+		} else if !yield(j) {
+			return
+		}
+	}
+}
+
+// weights returns the factor that each centred feature is analysed with.
+func (p *profile) weights() []float64 {
+	weights := slices.Repeat([]float64{1}, len(p.mean))
+	if p.o.Standardize {
+		for j := range p.varying {
+			weights[j] = 1 / p.deviation[j]
+		}
+	}
+	return weights
+}
+
+// spreads returns the deviations of the features as they are analysed.
+func (p *profile) spreads() []float64 {
+	spreads := slices.Clone(p.deviation)
+	if p.o.Standardize {
+		for j := range p.varying {
+			spreads[j] = 1
+		}
+	}
+	return spreads
+}
+
+func (p *profile) totalVariance() float64 {
+	spreads := p.spreads()
+	return linalg.Dot(spreads, spreads)
+}
+
+// Deviations between these bounds can be squared and summed in float64.
+const tiny, huge = 1e-140, 1e140
+
+// inRange reports whether data of this deviation can be squared and summed in T.
+func inRange[T linalg.Float](deviation float64) bool {
+	if single[T]() {
+		return deviation > 1e-14 && deviation < 1e14
+	}
+	return deviation > tiny && deviation < huge
+}
+
+// checkRange refuses data whose variances, or weights, float64 cannot hold.
+func (p *profile) checkRange() error {
+	for j := range p.varying {
+		if !finite(p.deviation[j]) || p.o.Standardize && !finite(1/p.deviation[j]) {
+			return fmt.Errorf("%w: column %d varies too much or too little to be squared; rescale it", ErrRange, j+1)
+		}
+	}
+	if widest := slices.Max(p.spreads()); len(p.constant) < len(p.mean) && !inRange[float64](widest) {
+		return fmt.Errorf("%w: the largest standard deviation, %.3g, is not between %g and %g; rescale or standardise the data",
+			ErrRange, widest, tiny, huge)
+	}
+	return nil
+}
+
+// wanted returns how many of these descending variances the options keep, and
+// whether no further one would be kept.
+func (p *profile) wanted(variances []float64) (k int, enough bool) {
+	most := p.o.most(p.samples, len(p.mean)-len(p.constant))
+	k = min(len(variances), most)
+	if p.o.byShare() {
+		missing := p.o.Variance * p.totalVariance() * (1 - 64*p.epsilon) // a share that is met exactly is met
+		for i, variance := range variances[:k] {
+			if missing -= variance; missing <= 0 {
+				return i + 1, true
+			}
+		}
+	}
+	return k, k == most
+}
+
+// noise returns, for each feature as it is analysed, the deviation that rounding
+// alone could give it: from storing the entries, from the few operations that
+// made them, and from a decomposition in float64.
+func (p *profile) noise() []float64 {
+	noise := p.weights()
+	arithmetic := 8 * (p.epsilon + linalg.Epsilon[float64]()*math.Sqrt(float64(len(noise))))
+	for j := range p.varying {
+		noise[j] = max(tiny, noise[j]*(p.epsilon/2*math.Abs(p.mean[j])+arithmetic*p.deviation[j]))
+	}
+	for _, j := range p.constant {
+		noise[j] = 0
+	}
+	return noise
+}
+
+// A spectrum is what a method finds: axes as rows, by descending variance.
+type spectrum[T linalg.Float] struct {
+	axes      linalg.Matrix[T]
+	variances []float64
+	doubts    []float64 // pessimistic estimates of the variances' relative errors
+}
+
+func (s spectrum[T]) first(k int) spectrum[T] {
+	axes := s.axes.View(0, 0, k, s.axes.Cols())
+	if k < s.axes.Rows()/2 {
+		axes = axes.Clone() // so that the rest can be freed
+	}
+	return spectrum[T]{axes, s.variances[:k], s.doubts[:k]}
+}
+
+// aboveNoise keeps the wanted components that rounding cannot explain: this is
+// the numerical rank. Each axis is held against the noise of the features that it
+// is made of, so a feature in small units keeps its component.
+func (s spectrum[T]) aboveNoise(p *profile) spectrum[T] {
+	// The strongest direction in n x d noise is 1 + √(d/n) times its deviation.
+	noise := p.noise()
+	linalg.Scale(1+math.Sqrt(float64(len(noise))/float64(p.samples)), noise)
+	loudest, kept := slices.Max(noise), 0
+	for i, variance := range s.variances {
+		deviation := math.Sqrt(variance)
+		audible := deviation > loudest || deviation > max(tiny, weightedNorm(s.axes.Row(i), noise))
+		if !audible || !(s.doubts[i] < 1) || loudest == 0 {
+			continue
+		}
+		if kept < i {
+			copy(s.axes.Row(kept), s.axes.Row(i))
+			s.variances[kept], s.doubts[kept] = variance, s.doubts[i]
+		}
+		kept++
+	}
+	kept, _ = p.wanted(s.variances[:kept])
+	return s.first(kept)
+}
+
+func weightedNorm[T linalg.Float](v []T, weights []float64) float64 {
+	var square float64
+	for j, weight := range weights {
+		term := float64(v[j]) * weight
+		square += term * term
+	}
+	return math.Sqrt(square)
+}
+
+// convertAxes changes a spectrum's precision, and copies nothing if it is right already.
+func convertAxes[T linalg.Float](s spectrum[float64]) spectrum[T] {
+	if same, ok := any(s).(spectrum[T]); ok {
+		return same
+	}
+	return spectrum[T]{linalg.Convert[T](s.axes), s.variances, s.doubts}
+}

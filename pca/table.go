@@ -1,0 +1,195 @@
+package pca
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+)
+
+// A table is the data of one fit, with its profile.
+//
+// Products subtract origin, the mean rounded to T, as they read x, so no centred
+// copy is made. The rounding leaves each column with a small mean, its drift,
+// which matters when the offset dwarfs the spread.
+type table[T linalg.Float] struct {
+	profile
+	x      linalg.Matrix[T]
+	origin []T
+	drift  []float64
+}
+
+func newTable[T linalg.Float](x linalg.Matrix[T], o Options) (*table[T], error) {
+	o.report("averaging", 0, 0)
+	n, d := x.Dims()
+	t := &table[T]{x: x, origin: make([]T, d), drift: make([]float64, d)}
+	t.profile = profile{o: o, samples: n, mean: linalg.ColumnMeans(x), epsilon: linalg.Epsilon[T]()}
+	first := x.Row(0)
+	for j, mean := range t.mean {
+		if !finite(mean) {
+			return nil, explainNonFinite(x)
+		}
+		t.origin[j] = T(mean)
+		t.drift[j] = mean - float64(t.origin[j])
+		if t.origin[j] == first[j] {
+			t.constant = append(t.constant, j)
+		}
+	}
+	t.constant = columnsEqualTo(x, first, t.constant)
+	return t, nil
+}
+
+// columnsEqualTo narrows a list of columns to those in which every row of x equals want.
+func columnsEqualTo[T linalg.Float](x linalg.Matrix[T], want []T, columns []int) []int {
+	for i := 0; i < x.Rows() && len(columns) > 0; i++ {
+		row := x.Row(i)
+		columns = slices.DeleteFunc(columns, func(j int) bool { return row[j] != want[j] })
+	}
+	return columns
+}
+
+// measure finds the deviations, and the drift to full precision, in one pass.
+func (t *table[T]) measure() error {
+	const cellsPerPart, maxParts = 1 << 17, 8
+	n, d := t.x.Dims()
+	parts := min(1+n*d/cellsPerPart, maxParts, n)
+	sums, squares := linalg.New[float64](parts, d), linalg.New[float64](parts, d)
+	parallel.For(parts, func(p int) {
+		start, end := p*n/parts, (p+1)*n/parts
+		addMoments(sums.Row(p), squares.Row(p), t.x.View(start, 0, end-start, d), t.origin)
+	})
+	for p := 1; p < parts; p++ {
+		linalg.Axpy(1, sums.Row(p), sums.Row(0))
+		linalg.Axpy(1, squares.Row(p), squares.Row(0))
+	}
+
+	t.deviation = squares.Row(0)
+	for j, square := range squares.Row(0) {
+		t.drift[j] = sums.At(0, j) / float64(n)
+		t.deviation[j] = t.deviationFrom(j, square)
+	}
+	for j := range t.varying {
+		if !inRange[float64](t.deviation[j]) { // the squares overflowed or vanished
+			column := make([]float64, n)
+			for i := range column {
+				column[i] = float64(t.x.At(i, j)) - float64(t.origin[j]) - t.drift[j]
+			}
+			t.deviation[j] = linalg.Norm(column) / math.Sqrt(float64(n-1))
+		}
+	}
+	return t.checkRange()
+}
+
+// addMoments adds the rows of x - origin to sums and their squares to squares.
+// It takes four rows a step, so that the totals are loaded and stored less often.
+func addMoments[T linalg.Float](sums, squares []float64, x linalg.Matrix[T], origin []T) {
+	row := func(i int) []T {
+		if i < x.Rows() {
+			return x.Row(i)
+		}
+		return origin // adds nothing
+	}
+	n := len(origin)
+	sums, squares = sums[:n], squares[:n]
+	for i := 0; i < x.Rows(); i += 4 {
+		r0, r1, r2, r3 := row(i)[:n], row(i + 1)[:n], row(i + 2)[:n], row(i + 3)[:n]
+		for j, at := range origin {
+			o := float64(at)
+			a, b, c, d := float64(r0[j])-o, float64(r1[j])-o, float64(r2[j])-o, float64(r3[j])-o
+			sums[j] += (a + b) + (c + d)
+			squares[j] += (a*a + b*b) + (c*c + d*d)
+		}
+	}
+}
+
+// deviationFrom returns a column's deviation, given its sum of squares about the origin.
+func (t *table[T]) deviationFrom(j int, square float64) float64 {
+	n := float64(t.samples)
+	return math.Sqrt(max(0, square-n*t.drift[j]*t.drift[j]) / (n - 1))
+}
+
+// measureFrom reads the deviations off the scatter about the origin. It spends a
+// pass only on extreme scales, or on offsets at which the mean's last bit counts.
+func (t *table[T]) measureFrom(scatter linalg.Matrix[float64]) error {
+	t.deviation = make([]float64, len(t.mean))
+	for j := range t.varying {
+		t.deviation[j] = t.deviationFrom(j, scatter.At(j, j))
+		if !inRange[T](t.deviation[j]) || math.Abs(t.mean[j]) > 1e4*t.deviation[j] && !single[T]() {
+			return t.measure()
+		}
+	}
+	return nil
+}
+
+// finishScatter moves a scatter matrix from the origin to the true mean, and standardises it.
+func (t *table[T]) finishScatter(scatter linalg.Matrix[float64]) {
+	if linalg.MaxAbs(t.drift) == 0 && !t.o.Standardize {
+		return
+	}
+	weights, n := t.weights(), float64(t.samples)
+	forRows(scatter, func(i int, row []float64) {
+		for j, drift := range t.drift {
+			row[j] = (row[j] - n*(t.drift[i]*drift)) * (weights[i] * weights[j])
+		}
+	})
+}
+
+// squaresSafely reports whether products of the data stay within T's range.
+func (t *table[T]) squaresSafely() bool {
+	for j := range t.varying {
+		if !inRange[T](t.deviation[j]) {
+			return false
+		}
+	}
+	return true
+}
+
+// drifts reports whether the drift is large enough to disturb a variance.
+func (t *table[T]) drifts() bool {
+	for j := range t.varying {
+		if math.Abs(t.drift[j]) > tolerance[T]()/10*t.deviation[j] {
+			return true
+		}
+	}
+	return false
+}
+
+// A view is the data as a method multiplies it: (x - origin) times unit.
+type view[T linalg.Float] struct {
+	x      linalg.Matrix[T]
+	origin []T
+	drift  []float64
+	unit   float64
+}
+
+func (v view[T]) centred() linalg.Shifted[T] { return v.x.Minus(v.origin) }
+
+func (t *table[T]) raw() view[T] { return view[T]{t.x, t.origin, t.drift, 1} }
+
+// normalize copies the data, centred, standardised if that is asked for, and
+// scaled by a power of two so that the widest column has a deviation near 1.
+func normalize[To, T linalg.Float](t *table[T]) view[To] {
+	n, d := t.x.Dims()
+	_, exponent := math.Frexp(slices.Max(t.spreads()))
+	v := view[To]{linalg.New[To](n, d), make([]To, d), make([]float64, d), math.Ldexp(1, exponent)}
+	weights := t.weights()
+	linalg.Scale(1/v.unit, weights)
+	forRows(v.x, func(i int, row []To) {
+		for j, value := range t.x.Row(i) {
+			row[j] = To((float64(value) - float64(t.origin[j]) - t.drift[j]) * weights[j])
+		}
+	})
+	return v
+}
+
+func finite(v float64) bool { return v-v == 0 }
+
+// explainNonFinite returns the cause of a result of x that is not finite.
+func explainNonFinite[T linalg.Float](x linalg.Matrix[T]) error {
+	if err := linalg.CheckFinite(x); err != nil {
+		return err
+	}
+	return fmt.Errorf("%w: the result overflows %T; rescale the data", ErrRange, T(0))
+}
