@@ -1,0 +1,178 @@
+package main
+
+import "fmt"
+
+func dot(w *writer) {
+	n, x, y := w.word("n"), w.word("x"), w.word("y")
+	sums, a, b := w.zeroVecs(4), w.newVec(), w.newVec()
+	w.stream(n, w.newReg(), len(sums), []reg{x, y}, func(c cursor) {
+		w.load(a, c.of(x))
+		w.load(b, c.of(y))
+		w.mulAdd(sums[c.index], a, b)
+	})
+	w.returnCombined("sum", add, sums, a)
+}
+
+func dot4(w *writer)     { fourRows(w, false) }
+func dotAxpy4(w *writer) { fourRows(w, true) }
+
+// fourRows reads four rows once, for their dot products with x and, if asked,
+// to add a combination of them to y.
+func fourRows(w *writer, combine bool) {
+	n, x, a0, aRow, a2 := w.word("n"), w.word("x"), w.word("a"), w.stride("aRow"), w.newReg()
+	w.move(a2, a0)
+	w.addReg(a2, aRow)
+	w.addReg(a2, aRow)
+	sums, row, xLanes, yLanes := w.zeroVecs(8), w.newVec(), w.newVec(), w.newVec()
+	pointers, spare := []reg{x, a0, a2}, w.newReg()
+	var y reg
+	var weights []vec
+	if combine {
+		y, weights = w.word("y"), w.newVecs(4)
+		pointers = append(pointers, y)
+		w.loadArgument(spare, "weights")
+		for i, weight := range weights {
+			w.broadcast(weight, address{base: spare, offset: i * w.size})
+		}
+	}
+	w.stream(n, spare, 2, pointers, func(c cursor) {
+		w.load(xLanes, c.of(x))
+		if combine {
+			w.load(yLanes, c.of(y))
+		}
+		for i := range 4 {
+			w.load(row, c.of([]reg{a0, a2}[i/2]).step(aRow, i%2))
+			w.mulAdd(sums[2*i+c.index], row, xLanes)
+			if combine {
+				w.mulAdd(yLanes, row, weights[i])
+			}
+		}
+		if combine {
+			w.store(c.of(y), yLanes)
+		}
+	})
+	for i := range 4 {
+		w.returnCombined(fmt.Sprint("s", i), add, sums[2*i:2*i+2], row)
+	}
+}
+
+func axpy(w *writer) {
+	n, x, y := w.word("n"), w.word("x"), w.word("y")
+	alpha, a, b := w.scalar("alpha"), w.newVec(), w.newVec()
+	w.stream(n, w.newReg(), 4, []reg{x, y}, func(c cursor) {
+		w.load(a, c.of(x))
+		w.load(b, c.of(y))
+		w.mulAdd(b, a, alpha)
+		w.store(c.of(y), b)
+	})
+}
+
+func scale(w *writer) {
+	n, x, y := w.word("n"), w.word("x"), w.word("y")
+	alpha, a := w.scalar("alpha"), w.newVec()
+	w.stream(n, w.newReg(), 4, []reg{x, y}, func(c cursor) {
+		w.load(a, c.of(x))
+		w.arith(mul, a, a, alpha)
+		w.store(c.of(y), a)
+	})
+}
+
+func rotate(w *writer) {
+	n, x, y := w.word("n"), w.word("x"), w.word("y")
+	cos, sin := w.scalar("c"), w.scalar("s")
+	a, b, newX, newY, minusSin := w.newVec(), w.newVec(), w.newVec(), w.newVec(), w.zeroVecs(1)[0]
+	w.arith(sub, minusSin, minusSin, sin)
+	w.stream(n, w.newReg(), 4, []reg{x, y}, func(c cursor) {
+		w.load(a, c.of(x))
+		w.load(b, c.of(y))
+		// The sine's term is rounded first: near convergence it is the small one.
+		w.arith(mul, newX, minusSin, b)
+		w.arith(mul, newY, sin, a)
+		w.mulAdd(newX, cos, a)
+		w.mulAdd(newY, cos, b)
+		w.store(c.of(x), newX)
+		w.store(c.of(y), newY)
+	})
+}
+
+func maxAbs(w *writer) {
+	n, x := w.word("n"), w.word("x")
+	largest, zero, a, spare := w.zeroVecs(4), w.zeroVecs(1)[0], w.newVec(), w.newVec()
+	w.stream(n, w.newReg(), len(largest), []reg{x}, func(c cursor) {
+		w.load(a, c.of(x))
+		w.abs(a, zero, spare)
+		w.arith(top, largest[c.index], largest[c.index], a)
+	})
+	w.returnCombined("largest", top, largest, spare)
+}
+
+func addAbs(w *writer) {
+	n, x, y := w.word("n"), w.word("x"), w.word("y")
+	sums, zero, a, b := w.zeroVecs(4), w.zeroVecs(1)[0], w.newVec(), w.newVec()
+	w.stream(n, w.newReg(), len(sums), []reg{x, y}, func(c cursor) {
+		w.load(a, c.of(x))
+		w.abs(a, zero, b)
+		w.arith(add, sums[c.index], sums[c.index], a)
+		w.load(b, c.of(y))
+		w.arith(add, b, b, a)
+		w.store(c.of(y), b)
+	})
+	w.returnCombined("sum", add, sums, a)
+}
+
+// addWide works on float64 lanes whatever the size of x's elements.
+func addWide(w *writer) {
+	n, x, shift, sums := w.word("n"), w.word("x"), w.word("shift"), w.word("sums")
+	a, b, xSize := w.newVec(), w.newVec(), w.size
+	w.size = 8
+	w.streamWhole(n, 1, []reg{shift, sums}, func(cursor) {
+		if xSize == 4 {
+			w.loadWidened(a, at(x))
+		} else {
+			w.load(a, at(x))
+		}
+		w.addConst(x, w.lanes()*xSize)
+		w.load(b, at(shift))
+		w.arith(sub, a, a, b)
+		w.load(b, at(sums))
+		w.arith(add, a, a, b)
+		w.store(at(sums), a)
+	})
+}
+
+func poles(w *writer) {
+	n, d, z, out := w.word("n"), w.word("d"), w.word("z"), w.word("out")
+	origin, offset := w.scalar("origin"), w.scalar("offset")
+	sum, slope, term, weight := w.zeroVecs(1)[0], w.zeroVecs(1)[0], w.newVec(), w.newVec()
+	w.stream(n, w.newReg(), 1, []reg{d, z, out}, func(c cursor) {
+		w.load(term, c.of(d))
+		w.load(weight, c.of(z))
+		w.arith(sub, term, term, origin)
+		w.arith(sub, term, term, offset)
+		w.arith(div, term, weight, term)
+		if c.partial {
+			w.keepTail(term) // the unused lanes may hold 0/0
+		}
+		w.store(c.of(out), term)
+		w.mulAdd(sum, term, weight)
+		w.mulAdd(slope, term, term)
+	})
+	w.returnReduced("sum", add, sum, term)
+	w.returnReduced("slope", add, slope, term)
+}
+
+func poleRatios(w *writer) {
+	n, d, out := w.word("n"), w.word("d"), w.word("out")
+	origin, offset, pole := w.scalar("origin"), w.scalar("offset"), w.scalar("pole")
+	a, b := w.newVec(), w.newVec()
+	w.stream(n, w.newReg(), 1, []reg{d, out}, func(c cursor) {
+		w.load(a, c.of(d))
+		w.arith(sub, b, a, pole)
+		w.arith(sub, a, a, origin)
+		w.arith(sub, a, a, offset)
+		w.arith(div, a, a, b)
+		w.load(b, c.of(out))
+		w.arith(mul, a, a, b)
+		w.store(c.of(out), a)
+	})
+}

@@ -1,0 +1,62 @@
+package kernel
+
+import "time"
+
+// Each of these works on len(x) elements, and panics if another slice is shorter.
+
+// Dot returns the sum of x[i]*y[i].
+func (s *Set[T]) Dot(x, y []T) T { return s.dot(len(x), first(x, len(x)), first(y, len(x))) }
+
+// Axpy adds alpha*x to y.
+func (s *Set[T]) Axpy(alpha T, x, y []T) { s.axpy(len(x), first(x, len(x)), first(y, len(x)), alpha) }
+
+// Scale sets y = alpha*x. They may be the same slice.
+func (s *Set[T]) Scale(alpha T, x, y []T) { s.scale(len(x), first(x, len(x)), first(y, len(x)), alpha) }
+
+// Rotate sets x, y = cos*x - sin*y, sin*x + cos*y.
+func (s *Set[T]) Rotate(x, y []T, cos, sin T) {
+	s.rotate(len(x), first(x, len(x)), first(y, len(x)), cos, sin)
+}
+
+// MaxAbs returns the largest magnitude in x. It may or may not notice a NaN.
+func (s *Set[T]) MaxAbs(x []T) T { return s.maxAbs(len(x), first(x, len(x))) }
+
+// AddAbs adds |x[i]| to y[i], and returns the sum of the |x[i]|.
+func (s *Set[T]) AddAbs(x, y []T) T { return s.addAbs(len(x), first(x, len(x)), first(y, len(x))) }
+
+// AddWide adds x[i]-shift[i] to sums[i], in float64. A nil shift is zero.
+func (s *Set[T]) AddWide(x []T, shift, sums []float64) {
+	whole := len(x) &^ 7
+	for j := 0; j < whole; j += maxShift {
+		n := min(maxShift, whole-j)
+		s.addWide(n, &x[j], shiftAt(shift, j, n), first(sums[j:], n))
+	}
+	for j := whole; j < len(x); j++ {
+		sums[j] += float64(x[j]) - *shiftAt(shift, j, 1)
+	}
+}
+
+// Poles evaluates a secular function at origin+offset. It sets
+// out[i] = z[i] / (d[i]-origin-offset), subtracting in that order, and returns
+// the sums of z[i]*out[i] and of out[i]².
+func (s *Set[T]) Poles(d, z, out []T, origin, offset T) (sum, slope T) {
+	n := len(d)
+	return s.poles(n, first(d, n), first(z, n), first(out, n), origin, offset)
+}
+
+// PoleRatios multiplies out[i] by (d[i]-origin-offset) / (d[i]-pole).
+func (s *Set[T]) PoleRatios(d, out []T, origin, offset, pole T) {
+	s.poleRatios(len(d), first(d, len(d)), first(out, len(d)), origin, offset, pole)
+}
+
+// PeakFlops times multiply-adds on registers, and returns one core's best rate
+// in operations a second.
+func (s *Set[T]) PeakFlops() (best float64) {
+	const count = 12 << 18
+	for range 50 {
+		start := time.Now()
+		s.burn(count)
+		best = max(best, 2*count*float64(s.Lanes)/max(time.Since(start), time.Microsecond).Seconds())
+	}
+	return best
+}

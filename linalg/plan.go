@@ -1,0 +1,83 @@
+package linalg
+
+import "github.com/subspace/subspace/internal/kernel"
+
+// A plan says how a product's loops are blocked and what they pack. It follows
+// from the operands alone, never from the number of cores.
+type plan struct {
+	byDots       bool // a few rows or columns: dot products instead of tiles
+	packA, packB bool
+	depth, width int // of a block of B
+}
+
+// Sizes that BenchmarkMul calibrates.
+const (
+	thin        = 4        // most rows or columns that go by dot products
+	levelOne    = 24 << 10 // bytes that stay in the first-level cache
+	blockDepth  = 2048     // bytes of a row of A in one pass
+	streamDepth = 32       // rows of an unpacked B that the prefetchers can follow
+)
+
+func (p *product[T]) choosePlan() {
+	size := kernel.Size[T]()
+	if p.suitsDots(p.a.transposed, p.b.transposed, p.m, p.n) {
+		p.plan = plan{byDots: true, depth: levelOne / size / min(p.m, p.n), width: p.n}
+		return
+	}
+	// Packing pays when a block is used often enough, and it does the subtraction.
+	rowBytes, spreadB := roundUp(p.n, p.set.Lanes)*size, p.b.stored.stride*size
+	p.packA = p.a.shift != nil || (p.a.transposed && p.n > 2*p.set.Panel && p.m > 64)
+	p.packB = p.b.shift != nil || p.b.transposed ||
+		(p.m > 3*kernel.StripRows && spreadB > 2*p.set.Panel*size && spreadB > 2*levelOne/p.k)
+
+	depth := max(256, blockDepth/size)
+	switch {
+	case !p.packB && spreadB > 1024 && spreadB > kernel.BlockBytes/p.k:
+		depth = streamDepth
+	case p.a.transposed && !p.packA:
+		depth = max(64, min(depth, levelOne/max(rowBytes, p.a.stored.stride*size)))
+	case p.m <= 64:
+		depth = max(128, min(depth, levelOne/rowBytes))
+	case !p.packA:
+		depth = max(depth, min(4*depth, kernel.BlockBytes/2/rowBytes))
+	}
+	p.depth = evenly(p.k, depth, 8)
+	p.width = max(1, kernel.BlockBytes/(p.depth*size*p.set.Panel)) * p.set.Panel
+}
+
+// evenly returns the size, a multiple of unit, that cuts n into equal pieces of
+// at most about limit.
+func evenly(n, limit, unit int) int {
+	if n <= limit {
+		return n
+	}
+	return roundUp(ceilDiv(n, ceilDiv(n, limit)), unit)
+}
+
+// suitsDots reports whether one operand is thin and the other is stored along k.
+func (p *product[T]) suitsDots(aTransposed, bTransposed bool, m, n int) bool {
+	if p.k < 4*p.set.Lanes {
+		return false
+	}
+	if m <= n {
+		return m <= thin && bTransposed
+	}
+	return n <= min(thin, p.set.Lanes/2) && !aTransposed
+}
+
+// cheaperTransposed reports whether BᵀAᵀ fills the vectors better, or packs
+// less, by enough to repay transposing the result.
+func (p *product[T]) cheaperTransposed() bool {
+	if p.lower || min(p.m, p.n) > 64 || p.k < 8 || p.suitsDots(p.a.transposed, p.b.transposed, p.m, p.n) {
+		return false
+	}
+	cycles := func(m, n int, bTransposed bool) float64 {
+		vectors := max(1.4, float64(ceilDiv(n, p.set.Lanes))) // a single vector waits for its own sums
+		perStep := max(float64(m)*vectors/2, vectors)
+		if bTransposed {
+			perStep += 4 * vectors
+		}
+		return perStep * float64(p.k)
+	}
+	return cycles(p.n, p.m, !p.a.transposed)+float64(p.m*p.n)+500 < 0.9*cycles(p.m, p.n, p.b.transposed)
+}
