@@ -80,8 +80,8 @@ func checkSpelling(labels, names []string, counts map[string]int) error {
 	for i, name := range names {
 		// Single letters and pairs differ by case on purpose: alleles Aa and aa.
 		if usual := commonest[keys[i]]; len(keys[i]) > 2 && counts[name]*rarity <= counts[usual] {
-			return fail(ErrAmbiguous, "the label %.40q (%d rows, the first being row %d of the data) looks like a slip for %.40q (%d rows); spell them alike, or more differently",
-				name, counts[name], slices.Index(labels, name)+1, usual, counts[usual])
+			return fail(ErrAmbiguous, "the label %.40q in row %d of the data looks like a slip for %.40q, which %d rows have; correct it or, if it is another class, rename it",
+				name, slices.Index(labels, name)+1, usual, counts[usual])
 		}
 	}
 	return nil

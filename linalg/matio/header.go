@@ -196,8 +196,8 @@ func (s *sample) checkNotRaggedHeader(above, first sampleRow) error {
 		return nil
 	}
 	return &ParseError{Line: above.line, Err: fail(ErrAmbiguous,
-		"the line has %d names, where the rows have %d fields separated by %s; correct it, or state the decimal mark, the separator or that there is no header",
-		len(above.cells), s.width, delimiterName(s.delim))}
+		"the rows have %d fields separated by %s, and this line names %d; correct it, or state the decimal mark, the separator or that there is no header",
+		s.width, delimiterName(s.delim), len(above.cells))}
 }
 
 // values returns the numbers that r has in the numeric columns.

@@ -52,7 +52,7 @@ const (
 	word
 )
 
-func newSample(head *batch, delim byte, o Options) *sample {
+func newSample(head *batch, delim byte) *sample {
 	b := *head
 	b.split(delim)
 	s := &sample{delim: delim, batch: &b, err: b.err}
@@ -74,17 +74,17 @@ func newSample(head *batch, delim byte, o Options) *sample {
 			s.err = &ParseError{Line: r.line, Err: fail(ErrTooLarge, "the line has %d fields, and the limit is %d; save so wide a table as NPY", width, maxTextColumns)}
 			break
 		}
-		row.cut(line, width, delim, o.Decimal != 0)
+		row.cut(line, width, delim)
 		s.rows, cells = append(s.rows, row), cells+width
 	}
 	s.measure()
 	return s
 }
 
-func (r *sampleRow) cut(line []byte, width int, delim byte, markIsStated bool) {
+func (r *sampleRow) cut(line []byte, width int, delim byte) {
 	r.cells = make([]cell, 0, width)
 	for f := range fields(line, 0, delim) {
-		c := classify(f, markIsStated)
+		c := classify(f)
 		switch c.kind {
 		case number:
 			r.numbers++
@@ -98,7 +98,7 @@ func (r *sampleRow) cut(line []byte, width int, delim byte, markIsStated bool) {
 
 // classify takes a number in either notation for a number, so that a stray one
 // is reported later and does not make its column text.
-func classify(f field, markIsStated bool) cell {
+func classify(f field) cell {
 	c := cell{text: f.text, kind: word, quoted: f.quoted}
 	if f.malformed {
 		return c
@@ -113,8 +113,9 @@ func classify(f field, markIsStated bool) cell {
 		n.mark = ','
 	}
 	v, ok := n.parse(f.text)
-	if !ok && markIsStated { // 1,234,567
-		v, ok = notation{otherMark(n.mark), true}.parse(f.text)
+	if !ok && bytes.Count(f.text, []byte{n.mark}) > 1 { // 1,234,567
+		n = notation{otherMark(n.mark), true}
+		v, ok = n.parse(f.text)
 	}
 	// Between blanks, "1," is a number and a delimiter.
 	if ok && comma != 0 && comma != len(f.text)-1 {

@@ -110,7 +110,7 @@ func isBinary(start []byte) bool {
 // numbers between semicolons, but 1, "5;2" and 5 between commas.
 func chooseDelimiter(head *batch, o Options) *sample {
 	if o.Delimiter != 0 {
-		return newSample(head, byte(o.Delimiter), o)
+		return newSample(head, byte(o.Delimiter))
 	}
 	has := func(c byte) bool { return bytes.IndexByte(head.text, c) >= 0 }
 	var best *sample
@@ -119,14 +119,14 @@ func chooseDelimiter(head *batch, o Options) *sample {
 		if !has(delim) || rune(delim) == o.Decimal && !has('"') {
 			continue
 		}
-		if s := newSample(head, delim, o); s.width != 1 && (best == nil || s.digits > best.digits) {
+		if s := newSample(head, delim); s.width != 1 && (best == nil || s.digits > best.digits) {
 			best = s
 		}
 	}
 	if best != nil && best.width > 0 && !bytes.ContainsAny(head.text[:best.extent()], " \t") {
 		return best
 	}
-	if spaced := newSample(head, blanks, o); best == nil || spaced.outdoes(best) {
+	if spaced := newSample(head, blanks); best == nil || spaced.outdoes(best) {
 		return spaced
 	}
 	return best
@@ -154,60 +154,6 @@ func (s *sample) outdoes(rival *sample) bool {
 func delimiterName(delim byte) string {
 	names := map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", blanks: "spaces"}
 	return cmp.Or(names[delim], fmt.Sprintf("%q", delim))
-}
-
-// chooseNotation takes the decimal mark that most numbers have.
-func (s *sample) chooseNotation(body []sampleRow, numeric []int, stated byte) (notation, error) {
-	if stated != 0 {
-		return notation{mark: stated, grouped: true}, nil
-	}
-	votes := map[byte]int{}
-	for _, j := range numeric {
-		for _, c := range s.numbersIn(body, j) {
-			if c.notation.grouped { // "1,234.5" settles it, however many cells are like "1,234"
-				return c.notation, nil
-			}
-			votes[c.notation.mark]++
-		}
-	}
-	n := notation{mark: '.'}
-	if votes[','] > votes['.'] {
-		n.mark = ','
-	}
-	return n, s.checkNotThousands(body, numeric, n.mark)
-}
-
-// checkNotThousands fails if every mark could as well separate thousands.
-func (s *sample) checkNotThousands(body []sampleRow, numeric []int, mark byte) error {
-	// Semicolons come from the places that write decimal commas.
-	customary := (mark == ',') == (s.delim == ';')
-	if customary && mark == '.' {
-		return nil
-	}
-	var doubt error
-	besideWhole := false // a column has both 987 and 1.234, as counts would
-	for _, j := range numeric {
-		whole, marked := false, false
-		for line, c := range s.numbersIn(body, j) {
-			switch {
-			case c.notation.mark != mark:
-				whole = true
-			case !groupedNumber[otherMark(mark)].Match(c.text):
-				return nil
-			case doubt == nil:
-				doubt = &ParseError{Line: line, Column: j + 1, Err: fail(ErrAmbiguous,
-					"the %q in %q may be a decimal mark or separate thousands; state the decimal mark", mark, c.text)}
-				fallthrough
-			default:
-				marked = true
-			}
-		}
-		besideWhole = besideWhole || whole && marked
-	}
-	if besideWhole || mark == ',' && !customary {
-		return doubt
-	}
-	return nil
 }
 
 func targets(c *columns, chosen selection) []target {

@@ -213,7 +213,7 @@ func (s *textSource) reject(line []byte, j int, cause error) (rowState, *ParseEr
 	case isComment(line) && (ragged || j == 0):
 		return rowNothing, nil
 	case ragged:
-		return 0, &ParseError{Err: fail(ErrSyntax, "the line has %d fields, where the table has %d, separated by %s", all, width, delimiterName(s.delim))}
+		return 0, &ParseError{Err: fail(ErrSyntax, "the table has %d fields separated by %s, and this line has %d", width, delimiterName(s.delim), all)}
 	}
 	err := &ParseError{Column: j + 1, Err: cause}
 	if s.names != nil {
