@@ -15,10 +15,12 @@ import (
 // Write replaces the file at path with what write produces. If anything fails,
 // the earlier file stays whole and no new file is left.
 //
-// A new file gets perm, less the umask; a replaced file keeps its permissions.
+// A new file gets perm, less the umask. A replaced file keeps its permissions,
+// but becomes private if perm is.
+//
 // Symbolic links are followed. Devices, pipes and open descriptors such as
 // /dev/stdout are written to in place. The writer is buffered, and is an
-// [io.Seeker] whose Seek fails if the destination cannot seek.
+// [io.Seeker] whose Seek fails unless a file is being replaced.
 //
 // Write does not wait for the disk, which suits files that can be made again.
 func Write(path string, perm fs.FileMode, write func(io.Writer) error) error {
@@ -43,7 +45,7 @@ func writeFile(path string, perm fs.FileMode, durable bool, write func(io.Writer
 	// The name does not grow from the target's, which may be as long as names can be.
 	temp := filepath.Join(filepath.Dir(dest.path), ".subspace-"+rand.Text()+".tmp")
 	if dest.info != nil {
-		perm = dest.info.Mode().Perm()
+		perm = inherit(dest.info.Mode().Perm(), perm)
 	}
 	file, link, err := createTemp(temp, perm)
 	if err != nil {
@@ -54,7 +56,7 @@ func writeFile(path string, perm fs.FileMode, durable bool, write func(io.Writer
 		_ = os.Remove(temp)
 	}()
 
-	if err := fill(file, path, write); err != nil {
+	if err := fill(sink{file, path, false}, write); err != nil {
 		return err
 	}
 	if dest.info != nil {
@@ -74,6 +76,15 @@ func writeFile(path string, perm fs.FileMode, durable bool, write func(io.Writer
 	return named(path, os.Rename(temp, dest.path))
 }
 
+// inherit returns the permissions of a file that replaces another.
+func inherit(earlier, asked fs.FileMode) fs.FileMode {
+	const others = 0o077
+	if asked&others == 0 {
+		return earlier &^ others
+	}
+	return earlier
+}
+
 // createNamed makes a temporary file that has its name from the start.
 func createNamed(temp string, perm fs.FileMode) (file *os.File, link func() error, err error) {
 	file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
@@ -84,21 +95,20 @@ func writeInPlace(path string, info fs.FileInfo, write func(io.Writer) error) er
 	// Opening standard output again would give it a second position, and
 	// whatever is printed next would overwrite this.
 	if stdout, err := os.Stdout.Stat(); err == nil && os.SameFile(info, stdout) {
-		return fill(os.Stdout, path, write)
+		return fill(sink{os.Stdout, path, true}, write)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return named(path, err)
 	}
-	if err := fill(file, path, write); err != nil {
+	if err := fill(sink{file, path, true}, write); err != nil {
 		_ = file.Close()
 		return err
 	}
 	return named(path, file.Close())
 }
 
-func fill(file *os.File, path string, write func(io.Writer) error) error {
-	out := sink{file, path}
+func fill(out sink, write func(io.Writer) error) error {
 	w := seekableBuffer{bufio.NewWriterSize(out, 64<<10), out}
 	if err := write(w); err != nil {
 		return err
@@ -108,8 +118,9 @@ func fill(file *os.File, path string, write func(io.Writer) error) error {
 
 // sink is a file whose errors name the destination.
 type sink struct {
-	file *os.File
-	path string
+	file    *os.File
+	path    string
+	inPlace bool
 }
 
 func (s sink) Write(p []byte) (int, error) {
@@ -123,6 +134,9 @@ type seekableBuffer struct {
 }
 
 func (b seekableBuffer) Seek(offset int64, whence int) (int64, error) {
+	if b.out.inPlace { // a file opened for appending would seek, and still write at its end
+		return 0, &fs.PathError{Op: "seek", Path: b.out.path, Err: errors.ErrUnsupported}
+	}
 	if err := b.Flush(); err != nil {
 		return 0, err
 	}

@@ -1,6 +1,7 @@
 package atomicfile_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -29,6 +30,11 @@ func TestFollowsLinksAndKeepsPermissions(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, fs.FileMode(0o660), info.Mode())
 
+	require.NoError(t, atomicfile.Write(link, 0o600, text("private")))
+	info, err = os.Stat(target)
+	require.NoError(t, err)
+	assert.Equal(t, fs.FileMode(0o600), info.Mode())
+
 	loop := filepath.Join(dir, "loop")
 	require.NoError(t, os.Symlink("loop", loop))
 	assert.ErrorIs(t, atomicfile.Write(loop, 0o644, text("x")), syscall.ELOOP)
@@ -52,6 +58,10 @@ func TestDescriptorIsAppendedTo(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, text("earlier, ")(log))
 	require.NoError(t, atomicfile.Write(fmt.Sprint("/dev/fd/", log.Fd()), 0o644, text("later")))
+	assert.ErrorIs(t, atomicfile.Write(fmt.Sprint("/dev/fd/", log.Fd()), 0o644, func(w io.Writer) error {
+		_, err := w.(io.Seeker).Seek(0, io.SeekStart)
+		return err
+	}), errors.ErrUnsupported)
 	require.NoError(t, log.Close())
 	assert.Equal(t, map[string]string{"log": "earlier, later"}, contents(t, dir))
 }

@@ -76,14 +76,18 @@ func (s *sample) tally(cells []cell) (numbers, words, columns int) {
 func (s *sample) findWordyHeader(stated Header) (at int, header []cell) {
 	at, bestScore := -1, 0
 	for i, r := range s.rows {
+		if i == maxTitleRows {
+			break
+		}
 		cells := r.cells
-		if len(cells) == s.width-1 && s.hasRowNames(s.rows[i+1:]) {
+		adjacent := i+1 < len(s.rows) && s.rows[i+1].line == r.line+1
+		if len(cells) == s.width-1 && adjacent && s.hasRowNames(s.rows[i+1:]) {
 			cells = append([]cell{{}}, cells...) // R leaves the corner out
 		} else if !s.fits(r) {
 			continue
 		}
 		numbers, words, columns := s.tally(cells)
-		if numbers > words && !r.comment || i == maxTitleRows {
+		if numbers > words && !r.comment {
 			break
 		}
 		if 2*words <= columns || words == 1 && stated == HeaderAuto && s.repeatsLabel(cells, s.rows[i+1:]) {

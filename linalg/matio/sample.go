@@ -12,7 +12,8 @@ import (
 const (
 	maxTextColumns = 1 << 21
 	sampleRows     = 1000
-	sampleCells    = 1 << 16 // at most, once there are headLines rows
+	sampleCells    = 1 << 15 // at most, once minSampleRows rows have numbers
+	minSampleRows  = 5
 )
 
 // sample is the first rows of a text table, as one delimiter cuts them.
@@ -33,6 +34,7 @@ type sampleRow struct {
 	record, line   int
 	cells          []cell
 	numbers, words int
+	digits         int  // in the numbers
 	comment        bool // the cells are then those after the hash
 }
 
@@ -56,38 +58,43 @@ func newSample(head *batch, delim byte) *sample {
 	b := *head
 	b.split(delim)
 	s := &sample{delim: delim, batch: &b, err: b.err}
-	cells := 0
+	cells, numericRows, width := 0, 0, 0
 	for i, r := range b.records {
-		if len(s.rows) == sampleRows || cells > sampleCells && len(s.rows) >= headLines || cells > 2*maxTextColumns {
+		if len(s.rows) == sampleRows || cells > sampleCells && numericRows >= minSampleRows || cells > 2*maxTextColumns {
 			break
 		}
 		line := b.bytes(r)
-		row := sampleRow{record: i, line: r.line, comment: isComment(line)}
 		if isEmptyRow(line, delim) {
 			continue
 		}
+		if len(line) >= maxTextColumns {
+			if width, _ = countFields(line, 0, delim); width > maxTextColumns {
+				s.err = &ParseError{Line: r.line, Err: fail(ErrTooLarge, "the line has %d fields, and the limit is %d; save so wide a table as NPY", width, maxTextColumns)}
+				break
+			}
+		}
+		row := sampleRow{record: i, line: r.line, cells: make([]cell, 0, width), comment: isComment(line)}
 		if row.comment {
 			_, line, _ = bytes.Cut(line, []byte("# "))
 		}
-		width, _ := countFields(line, 0, delim)
-		if width > maxTextColumns {
-			s.err = &ParseError{Line: r.line, Err: fail(ErrTooLarge, "the line has %d fields, and the limit is %d; save so wide a table as NPY", width, maxTextColumns)}
-			break
-		}
-		row.cut(line, width, delim)
-		s.rows, cells = append(s.rows, row), cells+width
+		row.cut(line, delim)
+		width = len(row.cells)
+		s.rows, cells, numericRows = append(s.rows, row), cells+width, numericRows+min(row.numbers, 1)
 	}
 	s.measure()
 	return s
 }
 
-func (r *sampleRow) cut(line []byte, width int, delim byte) {
-	r.cells = make([]cell, 0, width)
+func (r *sampleRow) cut(line []byte, delim byte) {
 	for f := range fields(line, 0, delim) {
 		c := classify(f)
 		switch c.kind {
 		case number:
 			r.numbers++
+			// Between commas, "618 790" is more likely the end of one number and the start of the next.
+			if delim != ',' || bytes.IndexByte(c.text, ' ') < 0 {
+				r.digits += countDigits(c.text)
+			}
 		case word:
 			r.words++
 		case gap:
@@ -101,6 +108,12 @@ func (r *sampleRow) cut(line []byte, width int, delim byte) {
 func classify(f field) cell {
 	c := cell{text: f.text, kind: word, quoted: f.quoted}
 	if f.malformed {
+		return c
+	}
+	if v, end, ok := scanNumber(f.text, 0, '.'); ok && end == len(f.text) {
+		if c.kind, c.value = number, v; bytes.IndexByte(f.text, '.') >= 0 {
+			c.notation.mark = '.'
+		}
 		return c
 	}
 	if isGap(f.text) {
@@ -138,13 +151,8 @@ func (s *sample) measure() {
 		}
 	}
 	for _, r := range s.rows {
-		if len(r.cells) != s.width || r.comment {
-			continue
-		}
-		for _, c := range r.cells {
-			if c.kind == number {
-				s.digits += countDigits(c.text)
-			}
+		if len(r.cells) == s.width && !r.comment {
+			s.digits += r.digits
 		}
 	}
 }
@@ -184,7 +192,7 @@ func (s *sample) fits(r sampleRow) bool {
 
 func (c cell) hasText() bool { return len(c.text) > 0 }
 
-// cellsIn yields the lines and cells of column j, in those rows that fit.
+// cellsIn yields the lines and cells of column j, in the rows that are long enough.
 func (s *sample) cellsIn(rows []sampleRow, j int) iter.Seq2[int, cell] {
 	return func(yield func(int, cell) bool) {
 		for i := range rows {
