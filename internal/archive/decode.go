@@ -14,6 +14,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/npy"
 )
 
@@ -83,13 +84,16 @@ func randomAccess(in io.Reader) (*io.SectionReader, error) {
 		}
 	}
 	stream := bufio.NewReader(in)
-	limit := int64(maxBytes)
+	limit := int64(min(maxBytes, memory.Limit()/2)) // the arrays are copied out of it
 	if magic, err := stream.Peek(len(zipMagic)); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	} else if string(magic) != zipMagic {
 		limit = 0 // an endless stream of something else must not be read to its end
 	}
 	data, err := io.ReadAll(io.LimitReader(stream, limit))
+	if limit > 0 && int64(len(data)) == limit {
+		return nil, fmt.Errorf("%w to be read from a pipe; name the file", ErrTooLarge)
+	}
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
 }
 
@@ -128,6 +132,9 @@ func listEntries(file *io.SectionReader) (map[string]*zip.File, error) {
 				ErrTooLarge, file.Size(), limit)
 		}
 		left -= entry.UncompressedSize64
+	}
+	if err := memory.Check(float64(limit-left), "loading it", "use a larger machine, or fit fewer components"); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrTooLarge, err)
 	}
 	return entries, nil
 }

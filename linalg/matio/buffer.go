@@ -64,7 +64,7 @@ func (b *buffer[T]) reserve(rows int) error {
 	if err := memory.Check(float64(rows)*float64(b.rowBytes()), "reading the whole table", tooLargeAdvice); err != nil {
 		return err
 	}
-	b.data = append(linalg.New[T](1, rows*b.cols).Row(0)[:0], b.data...)
+	b.data = append(linalg.New[T](1, rows*b.cols).Data()[:0], b.data...)
 	for c, column := range b.text {
 		b.text[c] = append(make([]string, 0, rows), column...)
 	}

@@ -16,9 +16,7 @@ func Means(r *Reader) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		for i := range block.Data.Rows() {
-			addPresent(sums, block.Data.Row(i))
-		}
+		addPresent(sums, block.Data.Data())
 	}
 	return sums.means(r)
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"unicode/utf8"
 )
 
 const (
@@ -249,40 +248,6 @@ func (s *sample) classifyColumns() {
 			s.kinds[j] = emptyColumn
 		}
 	}
-}
-
-// remarks points out columns that may not be read as the user means them.
-func (s *sample) remarks(body []sampleRow, c *columns, chosen selection) (notes []string) {
-	var numberLike, counters []int
-	garbled := false
-	for _, j := range chosen.textAndLabel() {
-		like, all := 0, 0
-		for _, cell := range s.cellsIn(body, j) {
-			garbled = garbled || !utf8.Valid(cell.text)
-			if all++; len(bytes.Trim(cell.text, "0123456789.,'+-<>%$€£¥ \u00a0\u202f")) == 0 && countDigits(cell.text) > 0 &&
-				bytes.LastIndexByte(cell.text, '-') <= 0 { // not a date
-				like++
-			}
-		}
-		if j != chosen.label && 4*like > all && (j > 0 || c.name(j) != rowNamesName) {
-			numberLike = append(numberLike, j)
-		}
-	}
-	for _, j := range chosen.numeric {
-		if len(body) >= 10 && s.countsRows(body, j) {
-			counters = append(counters, j)
-		}
-	}
-	if numberLike != nil {
-		notes = append(notes, "read as text, since most values are not plain numbers: "+listed(c.namesOf(numberLike)))
-	}
-	if counters != nil {
-		notes = append(notes, "read as data, but counts the rows as an identifier would: "+listed(c.namesOf(counters)))
-	}
-	if garbled {
-		notes = append(notes, "some text is not UTF-8, and its accented letters will not show; save the file as UTF-8")
-	}
-	return notes
 }
 
 // countsRows reports whether column j is 0, 1, 2... or 1, 2, 3...

@@ -61,6 +61,11 @@ func appendText[T linalg.Float](s *textSource, b *buffer[T]) error {
 	// Short lines under a wide header must not claim a matrix far larger than their text.
 	records := s.pending[:min(len(s.pending), 2*blockCells/len(s.targets)+1)]
 	s.pending = s.pending[len(records):]
+	if len(s.pending) == 0 && errors.Is(s.current.err, io.EOF) {
+		if err := s.checkNoSummary(records); err != nil {
+			return err
+		}
+	}
 	first := b.rows
 	if err := b.extend(len(records)); err != nil {
 		return err

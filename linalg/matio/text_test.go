@@ -136,6 +136,7 @@ func TestShapes(t *testing.T) {
 		{name: "thousands by spaces", text: "1 234,5;12\u202f345\n7,5;1’000\n", want: rows{{1234.5, 12345}, {7.5, 1000}}},
 		{name: "three decimals", text: "1,234;2,500\n", want: rows{{1.234, 2.5}}},
 		{name: "quotes", text: "1,\"a,\"\"b\"\"\r\nc\"\n2,5\" pipe\n", want: rows{{1}, {2}}, texts: []names{{"a,\"b\"\r\nc", `5" pipe`}}},
+		{name: "class called total", text: "1,total\n2,part\n3,total\n", want: rows{{1}, {2}, {3}}, texts: []names{{"total", "part", "total"}}},
 		{name: "hash in a label", text: "n,x\n#1,2\n#2,3\n", want: rows{{2}, {3}}, names: names{"x"}, texts: []names{{"#1", "#2"}}},
 		{name: "composed accents", text: "1,e\u0301\n2,é\n", want: rows{{1}, {2}}, texts: []names{{"é", "é"}}},
 		{name: "empty column", text: "x,y,z\n1,,2\n3,,4\n", want: rows{{1, 2}, {3, 4}}, names: names{"x", "z"}},
@@ -179,6 +180,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"stray thousands", "1.5;2.5\n1,234;3.5\n2,345;4.5\n7.5;1\n", matio.ErrSyntax, "line 2, column 1"},
 		{"years", "land,2019,2020\na,1,2\nb,4,3\nc,5,7\n", matio.ErrAmbiguous, "line 1"},
 		{"wavelengths", "400,410,420\n.1,.3,.2\n.2,.1,.4\n.3,.2,.1\n", matio.ErrAmbiguous, "line 1"},
+		{"totals", "n,x,y\na,1,2\nb,3,4\nTotal:,4,6\n,,\n", matio.ErrAmbiguous, `line 4: the last row is called "Total"`},
 		{"units", "x,y\ncm,kg\n1,2\n", matio.ErrSyntax, "line 2: the line under the header has no numbers"},
 		{"open quote", "x,n\n1,a\n2,\"b\n3,c\n", matio.ErrSyntax, "line 3: a quote is opened and never closed"},
 		{"stray quote", "x,n\n1,a\n2,\"b\n3,\"c\"\n", matio.ErrSyntax, "line 3"},
@@ -197,16 +199,16 @@ func TestFaultsAreNamed(t *testing.T) {
 }
 
 func TestNotes(t *testing.T) {
-	text := "Title\n\nid,x,price,none\n"
+	text := "Title\n\nid,x,price,mass,day,none\n"
 	for i := range 10 {
-		text += fmt.Sprintf("%d,%d,$%d,\n", i+1, i*i, i)
+		text += fmt.Sprintf("%d,%d,$%d,1.5 kg,2019-01-02,\n", i+1, i*i, i)
 	}
 	table, err := read(text, options{})
 	require.NoError(t, err)
 	assert.Equal(t, names{
 		"skipped what stands above line 3",
 		`left out for having no values: "none"`,
-		`read as text, since most values are not plain numbers: "price"`,
+		`read as text, since most values are not plain numbers: "price", "mass"`,
 		`read as data, but counts the rows as an identifier would: "id"`,
 	}, table.Layout.Notes)
 }
