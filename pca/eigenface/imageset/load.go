@@ -141,12 +141,12 @@ func commonestSize(files []file) (common size, candidates int) {
 
 func collect(files []file, common size) (Set, error) {
 	var set Set
-	var faults []file
+	var lost []Note
 	for _, f := range files {
 		if f.skipped != nil {
-			set.Notes = append(set.Notes, Note{File: f.name, Skipped: f.skipped})
-			if !errors.Is(f.skipped, ErrStray) {
-				faults = append(faults, f)
+			note := Note{File: f.name, Skipped: f.skipped}
+			if set.Notes = append(set.Notes, note); note.Lost() {
+				lost = append(lost, note)
 			}
 			continue
 		}
@@ -155,9 +155,9 @@ func collect(files []file, common size) (Set, error) {
 		}
 		set.Items = append(set.Items, Item{File: f.name, Image: f.image})
 	}
-	if len(faults) > 0 && len(faults) >= len(set.Items) {
+	if len(lost) > 0 && len(lost) >= len(set.Items) {
 		return Set{}, fmt.Errorf("%d of %d images cannot be used, such as %s: %w",
-			len(faults), len(faults)+len(set.Items), faults[0].name, faults[0].skipped)
+			len(lost), len(lost)+len(set.Items), lost[0].File, lost[0].Skipped)
 	}
 	if len(set.Items) == 0 {
 		return Set{}, fmt.Errorf("%w in PGM, PNG, JPEG, GIF, BMP, TIFF or WebP format", ErrEmpty)

@@ -1,6 +1,7 @@
 package imageset
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -26,6 +27,9 @@ type Note struct {
 	Skipped error
 	resized string
 }
+
+// Lost reports whether the file seems meant for the set, but could not be used.
+func (n Note) Lost() bool { return n.Skipped != nil && !errors.Is(n.Skipped, ErrStray) }
 
 func (n Note) String() string {
 	if n.Skipped == nil {
