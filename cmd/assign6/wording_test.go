@@ -1,0 +1,73 @@
+package main
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/subspace/subspace/pca/eigenface/imageset"
+)
+
+func TestCollinearPoints(t *testing.T) {
+	o := succeed(t, "--data", pointsFolder(t, "0 0\n3 4\n6 8\n"), "--only", "1,2")
+	assertReadable(t, o)
+	assert.InDeltaSlice(t, []float64{25, 0}, o.numbers(t, "2a.eigenvalues"), 1e-13)
+	assert.InDeltaSlice(t, []float64{0.6, 0.8, 0.8, -0.6}, o.numbers(t, "1a.eigenvectors"), 1e-14)
+	assert.InDeltaSlice(t, []float64{0, 0, 3, 4, 6, 8}, o.numbers(t, "1d.reconstructed"), 1e-14)
+	for _, phrase := range []string{"has no density", "its arrow has no length", "none moves", "only one remains"} {
+		assert.Contains(t, o.prose, phrase)
+	}
+}
+
+func TestEqualEigenvalues(t *testing.T) {
+	o := succeed(t, "--data", pointsFolder(t, "1 1\n1 -1\n-1 1\n-1 -1\n"), "--only", "1b,2a")
+	assertReadable(t, o)
+	assert.Contains(t, o.prose, "Both eigenvalues are 1.333")
+	assert.Less(t, o.number(t, "2a.difference_from_direct"), 1e-14)
+}
+
+func TestFewSmallImages(t *testing.T) {
+	o := succeed(t, "--data", smallCourse().folder(t), "--only", "3")
+	assertReadable(t, o)
+	assert.EqualValues(t, 7, o.number(t, "3b.rank"))
+	assert.EqualValues(t, 65, o.number(t, "3b.pixel"))
+	assert.InDeltaSlice(t, []float64{0, 0, 0}, o.numbers(t, "3c.series_rms")[:3], 1e-10)
+	assert.EqualValues(t, 9, o.number(t, "3g.components"))
+	assert.EqualValues(t, 1, o.number(t, "3g.lda_held_out_accuracy"))
+	for _, phrase := range []string{"no pixel 4074", "32 (all 7)", "resized from 20 × 15"} {
+		assert.Contains(t, o.prose, phrase)
+	}
+}
+
+func TestDescribeAxis(t *testing.T) {
+	f := &series{width: 8, height: 8}
+	for want, shape := range map[string]func(x, y float64) float64{
+		"whole picture":   func(_, _ float64) float64 { return -1 },
+		"left half":       func(x, _ float64) float64 { return x },
+		"top half":        func(_, y float64) float64 { return y },
+		"middle":          func(x, _ float64) float64 { return 2 - math.Abs(x) },
+		"oppositely":      func(x, y float64) float64 { return x * y },
+		"alike on":        func(x, y float64) float64 { return (2 - math.Abs(x)) * y },
+		"no clear symmet": func(x, y float64) float64 { return y * (x + 2*(2-math.Abs(x))) },
+	} {
+		axis := make([]float64, 64)
+		var squares float64
+		for i := range axis {
+			axis[i] = shape(float64(i%8)-3.5, float64(i/8)-3.5)
+			squares += axis[i] * axis[i]
+		}
+		assert.Contains(t, f.describeAxis(each(axis, func(v float64) float64 { return v / math.Sqrt(squares) })), want)
+	}
+}
+
+func TestLossCountsOnlyTrueNeighbours(t *testing.T) {
+	picture := imageset.Image{Width: 3, Height: 2, Pix: []float32{1, 2, 4, 10, 10, 10}}
+	f := newSeries("1", imageset.Set{Items: []imageset.Item{{Image: picture}}})
+	got := f.lossOf(func(int) []float64 { return make([]float64, 6) })
+	assert.Equal(t, loss{pixels: 321, edges: 1 + 4 + 81 + 64 + 36}, got)
+}
+
+func TestPercentNeverRoundsToAllOrNone(t *testing.T) {
+	assert.Equal(t, []string{"0%", "under 0.1%", "83.6%", "over 99.9%", "100%"}, each([]float64{0, 1e-5, 0.8357, 0.99999, 1}, percent))
+}
