@@ -7,6 +7,7 @@ import (
 
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 	"github.com/subspace/subspace/svd"
 )
 
@@ -41,7 +42,7 @@ func Fit[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Options) (*M
 		switch {
 		case method == Iterative:
 			method = byShape(n, d)
-		case n > d && (single[T]() || checkMemory[T](SVD, n, d, o) != nil):
+		case n > d && (linear.Single[T]() || checkMemory[T](SVD, n, d, o) != nil):
 			return refitByStream(ctx, x, o, reason) // as accurate as the SVD, with no copy
 		default:
 			method = SVD
@@ -97,7 +98,7 @@ func iterationPays(n, d, k int, o Options) bool {
 // checkMemory refuses a method whose working matrices cannot fit.
 func checkMemory[T linalg.Float](method Method, n, d int, o Options) error {
 	const copies = 4 // of its input, that a decomposition may hold
-	size := sizeOf[T]()
+	size := linear.Size[T]()
 	rows, cols, rank := float64(n), float64(d), float64(min(n, d))
 	k := float64(o.most(n, d))
 	var bytes float64
@@ -131,15 +132,4 @@ func refitByStream[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Op
 		return nil, err
 	}
 	return s.fit(ctx, o, reason+", so the covariance was formed again in higher precision")
-}
-
-// single reports whether T is float32.
-func single[T linalg.Float]() bool { return linalg.Epsilon[T]() > linalg.Epsilon[float64]() }
-
-// sizeOf returns the bytes in a T.
-func sizeOf[T linalg.Float]() float64 {
-	if single[T]() {
-		return 4
-	}
-	return 8
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 	"github.com/subspace/subspace/svd"
 )
 
@@ -70,7 +70,7 @@ func (t *table[T]) dual(ctx context.Context) (spectrum[T], error) {
 	}
 	s := convertAxes[T](small)
 	s.axes = linalg.Mul(s.axes, data.centred())
-	forRows(s.axes, func(_ int, axis []T) {
+	linear.ForRows(s.axes, func(_ int, axis []T) {
 		if length := linalg.Norm(axis); length > 0 {
 			linalg.Scale(T(1/length), axis)
 		}
@@ -83,7 +83,7 @@ func (t *table[T]) dual(ctx context.Context) (spectrum[T], error) {
 func centreBothWays(gram linalg.Matrix[float64]) {
 	means := linalg.ColumnMeans(gram)
 	grand := sum(means) / float64(len(means))
-	forRows(gram, func(i int, row []float64) {
+	linear.ForRows(gram, func(i int, row []float64) {
 		for j, mean := range means {
 			row[j] -= (means[i] + mean) - grand
 		}
@@ -156,18 +156,6 @@ func fromSingular[T linalg.Float](r *svd.Result[T], samples int, unit float64) s
 		s.variances[i] = deviation * deviation
 	}
 	return s
-}
-
-// forRows visits every row of m, on all cores when m is large.
-func forRows[T linalg.Float](m linalg.Matrix[T], visit func(i int, row []T)) {
-	const cellsPerTask = 1 << 16
-	n, d := m.Dims()
-	step := max(1, cellsPerTask/max(d, 1))
-	parallel.For((n+step-1)/step, func(task int) {
-		for i := task * step; i < min(n, (task+1)*step); i++ {
-			visit(i, m.Row(i))
-		}
-	})
 }
 
 func sum(values []float64) (total float64) {

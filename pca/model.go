@@ -3,10 +3,10 @@ package pca
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 )
 
 // Model is a fitted set of principal components. It never changes, so it is safe
@@ -17,7 +17,9 @@ type Model[T linalg.Float] struct {
 	variances []float64
 	method    Method
 	reason    string
-	transform[T]
+
+	projection linear.Projection[T] // from data to scores
+	back       linalg.Matrix[T]     // from scores to centred data
 }
 
 // newModel gives the result of every method the same signs and the same transforms.
@@ -26,7 +28,7 @@ func newModel[T linalg.Float](p *profile, s spectrum[T], method Method, reason s
 		return nil, fmt.Errorf("%w: %d are asked for, but the number of directions in which the data varies is %d",
 			ErrComponents, p.o.Components, k)
 	}
-	forRows(s.axes, func(_ int, axis []T) { Orient(axis) })
+	linear.ForRows(s.axes, func(_ int, axis []T) { linear.Orient(axis) })
 	m := &Model[T]{profile: *p, axes: s.axes, variances: s.variances, method: method, reason: reason}
 	m.profile.o = Options{
 		Standardize: p.o.Standardize, Whiten: p.o.Whiten,
@@ -36,21 +38,6 @@ func newModel[T linalg.Float](p *profile, s spectrum[T], method Method, reason s
 		return nil, err
 	}
 	return m, nil
-}
-
-// Orient negates an axis, if need be, so that its largest entry is positive.
-// Near-ties go to the first, so that rounding does not decide.
-func Orient[T linalg.Float](axis []T) {
-	large := linalg.MaxAbs(axis) * T(1-math.Sqrt(linalg.Epsilon[T]()))
-	for _, v := range axis {
-		if v >= large {
-			return
-		}
-		if v <= -large {
-			linalg.Scale(-1, axis)
-			return
-		}
-	}
 }
 
 // Samples returns the number of rows that the model was fitted to.
@@ -117,12 +104,7 @@ func (m *Model[T]) Reason() string { return m.reason }
 func (m *Model[T]) Truncate(k int) *Model[T] {
 	k = max(0, min(k, m.Components()))
 	short := *m
-	short.variances = m.variances[:k]
-	for _, rows := range []*linalg.Matrix[T]{&short.axes, &short.toScores, &short.fromScores} {
-		*rows = rows.View(0, 0, k, m.Features())
-	}
-	if m.bias != nil {
-		short.bias = m.bias[:k]
-	}
+	short.variances, short.projection = m.variances[:k], m.projection.First(k)
+	short.axes, short.back = m.axes.View(0, 0, k, m.Features()), m.back.View(0, 0, k, m.Features())
 	return &short
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 	"github.com/subspace/subspace/svd"
 )
 
@@ -16,8 +17,8 @@ var (
 	ErrOptions       = errors.New("invalid options")
 	ErrTooFewSamples = errors.New("too few samples")
 	ErrComponents    = errors.New("too many components")
-	ErrShape         = errors.New("mismatched shapes")
-	ErrRange         = errors.New("values out of range")
+	ErrShape         = linear.ErrShape
+	ErrRange         = linear.ErrRange
 	ErrNonFinite     = linalg.ErrNonFinite // a [*linalg.NonFiniteError] gives the cell
 	ErrTooLarge      = memory.ErrTooLarge
 )

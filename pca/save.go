@@ -1,13 +1,13 @@
 package pca
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/internal/atomicfile"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/saved"
 )
 
 // Kind names a PCA model in the manifest of a saved file.
@@ -38,11 +38,7 @@ type fields struct {
 func (m *Model[T]) Save(path string) error { return atomicfile.WriteDurable(path, 0o666, m.Encode) }
 
 // Encode writes the bytes that [Model.Save] does.
-func (m *Model[T]) Encode(out io.Writer) error {
-	w := archive.NewWriter(Kind)
-	m.ToArchive(w)
-	return w.Encode(out)
-}
+func (m *Model[T]) Encode(out io.Writer) error { return saved.Encode(out, Kind, m.ToArchive) }
 
 // ToArchive lets this module's other models hold a PCA model.
 func (m *Model[T]) ToArchive(w *archive.Writer) {
@@ -55,32 +51,11 @@ func (m *Model[T]) ToArchive(w *archive.Writer) {
 }
 
 // Load reads a model that was saved in either precision, and converts it to T.
-func Load[T linalg.Float](path string) (*Model[T], error) {
-	r, err := archive.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	m, err := fromFile[T](r)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
+func Load[T linalg.Float](path string) (*Model[T], error) { return saved.Load(path, Decode[T]) }
 
 // Decode is [Load] from a reader.
 func Decode[T linalg.Float](in io.Reader) (*Model[T], error) {
-	r, err := archive.Decode(in)
-	if err != nil {
-		return nil, err
-	}
-	return fromFile[T](r)
-}
-
-func fromFile[T linalg.Float](r *archive.Reader) (*Model[T], error) {
-	if err := r.Expect(Kind); err != nil {
-		return nil, err
-	}
-	return FromArchive[T](r)
+	return saved.Decode(in, Kind, FromArchive[T])
 }
 
 // FromArchive reads what [Model.ToArchive] stored.
@@ -100,7 +75,7 @@ func FromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
 	}
 	if m.profile.o.check(f.Samples, d) != nil || k > d || k > 0 && slices.Min(m.variances) <= 0 ||
 		slices.ContainsFunc(f.Constant, func(j int) bool { return j < 0 || j >= d }) {
-		return nil, fmt.Errorf("%w: its parts contradict each other", ErrDamaged)
+		return nil, saved.ErrInconsistent
 	}
 	if err := m.prepare(); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 	"github.com/subspace/subspace/svd"
 )
 
@@ -28,7 +29,7 @@ type scatter struct {
 }
 
 func newScatter(d int, guarded bool) *scatter {
-	s := &scatter{sum: linalg.New[float64](d, d), limits: make([]float64, d), guarded: guarded}
+	s := &scatter{sum: linalg.New[float64](d, d), rotated: linalg.New[float64](0, d), limits: make([]float64, d), guarded: guarded}
 	for j := range d {
 		s.empty = append(s.empty, j)
 	}
@@ -47,7 +48,7 @@ func (s *scatter) add(ctx context.Context, x linalg.Matrix[float64]) error {
 	safe := len(s.empty) == wereEmpty
 	for j, limit := range s.limits {
 		total := s.sum.At(j, j) + block.At(j, j)
-		if !finite(total) {
+		if !linear.Finite(total) {
 			return errOverflow
 		}
 		safe = safe && total <= limit
@@ -151,7 +152,7 @@ func correlate(gram linalg.Matrix[float64]) (correlation linalg.Matrix[float64],
 	lengths = rootDiagonal(gram)
 	weights := reciprocals(lengths)
 	correlation = linalg.New[float64](gram.Dims())
-	forRows(correlation, func(i int, row []float64) {
+	linear.ForRows(correlation, func(i int, row []float64) {
 		for j, v := range gram.Row(i) {
 			row[j] = v * (weights[i] * weights[j])
 		}
@@ -171,7 +172,7 @@ func reciprocals(lengths []float64) []float64 {
 }
 
 func scaleColumns(m linalg.Matrix[float64], factors []float64) {
-	forRows(m, func(_ int, row []float64) {
+	linear.ForRows(m, func(_ int, row []float64) {
 		for j, factor := range factors {
 			row[j] *= factor
 		}
@@ -179,5 +180,5 @@ func scaleColumns(m linalg.Matrix[float64], factors []float64) {
 }
 
 func addTo(total, m linalg.Matrix[float64]) {
-	forRows(total, func(i int, row []float64) { linalg.Axpy(1, m.Row(i), row) })
+	linear.ForRows(total, func(i int, row []float64) { linalg.Axpy(1, m.Row(i), row) })
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 )
 
 // A profile is what a fit knows of each feature alone.
@@ -61,7 +62,7 @@ const tiny, huge = 1e-140, 1e140
 
 // inRange reports whether data of this deviation can be squared and summed in T.
 func inRange[T linalg.Float](deviation float64) bool {
-	if single[T]() {
+	if linear.Single[T]() {
 		return deviation > 1e-14 && deviation < 1e14
 	}
 	return deviation > tiny && deviation < huge
@@ -70,7 +71,7 @@ func inRange[T linalg.Float](deviation float64) bool {
 // checkRange refuses data whose variances, or weights, float64 cannot hold.
 func (p *profile) checkRange() error {
 	for j := range p.varying {
-		if !finite(p.deviation[j]) || p.o.Standardize && !finite(1/p.deviation[j]) {
+		if !linear.Finite(p.deviation[j]) || p.o.Standardize && !linear.Finite(1/p.deviation[j]) {
 			return fmt.Errorf("%w: column %d varies too much or too little to be squared; rescale it", ErrRange, j+1)
 		}
 	}

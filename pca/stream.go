@@ -9,6 +9,7 @@ import (
 
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 )
 
 // Stream fits rows that arrive in batches, in one pass and in memory that depends
@@ -36,7 +37,7 @@ func NewStream[T linalg.Float](features int) (*Stream[T], error) {
 		"fit rows that are in memory instead, by the dual or the iterative method"); err != nil {
 		return nil, err
 	}
-	return &Stream[T]{mean: make([]float64, features), scatter: newScatter(features, !single[T]())}, nil
+	return &Stream[T]{mean: make([]float64, features), scatter: newScatter(features, !linear.Single[T]())}, nil
 }
 
 // Samples returns the number of rows so far.
@@ -61,7 +62,7 @@ func (s *Stream[T]) Add(ctx context.Context, x linalg.Matrix[T]) error {
 	blockRows := max(2*d, 1<<20/d)
 	for start := 0; start < n && s.err == nil; {
 		rows := min(n-start, blockRows-len(s.waiting)/d)
-		forRows(s.extend(rows), func(i int, row []float64) {
+		linear.ForRows(s.extend(rows), func(i int, row []float64) {
 			for j, v := range x.Row(start + i) {
 				row[j] = float64(v) - s.origin[j]
 			}
@@ -90,7 +91,7 @@ func (s *Stream[T]) fold(ctx context.Context) {
 	rows := linalg.Wrap(n+1, d, s.waiting[:(n+1)*d])
 	block := rows.View(0, 0, n, d)
 	mean := linalg.ColumnMeans(block)
-	forRows(block, func(_ int, row []float64) { linalg.Axpy(-1, mean, row) })
+	linear.ForRows(block, func(_ int, row []float64) { linalg.Axpy(-1, mean, row) })
 	s.waiting = s.waiting[:0]
 	s.absorb(ctx, rows, n, mean)
 }

@@ -1,12 +1,12 @@
 package pca
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 )
 
 // A table is the data of one fit, with its profile.
@@ -28,8 +28,8 @@ func newTable[T linalg.Float](x linalg.Matrix[T], o Options) (*table[T], error) 
 	t.profile = profile{o: o, samples: n, mean: linalg.ColumnMeans(x), epsilon: linalg.Epsilon[T]()}
 	first := x.Row(0)
 	for j, mean := range t.mean {
-		if !finite(mean) {
-			return nil, explainNonFinite(x)
+		if !linear.Finite(mean) {
+			return nil, linear.ExplainNonFinite(x)
 		}
 		t.origin[j] = T(mean)
 		t.drift[j] = mean - float64(t.origin[j])
@@ -116,7 +116,7 @@ func (t *table[T]) measureFrom(scatter linalg.Matrix[float64]) error {
 	t.deviation = make([]float64, len(t.mean))
 	for j := range t.varying {
 		t.deviation[j] = t.deviationFrom(j, scatter.At(j, j))
-		if !inRange[T](t.deviation[j]) || math.Abs(t.mean[j]) > 1e4*t.deviation[j] && !single[T]() {
+		if !inRange[T](t.deviation[j]) || math.Abs(t.mean[j]) > 1e4*t.deviation[j] && !linear.Single[T]() {
 			return t.measure()
 		}
 	}
@@ -129,7 +129,7 @@ func (t *table[T]) finishScatter(scatter linalg.Matrix[float64]) {
 		return
 	}
 	weights, n := t.weights(), float64(t.samples)
-	forRows(scatter, func(i int, row []float64) {
+	linear.ForRows(scatter, func(i int, row []float64) {
 		for j, drift := range t.drift {
 			row[j] = (row[j] - n*(t.drift[i]*drift)) * (weights[i] * weights[j])
 		}
@@ -164,7 +164,7 @@ type view[T linalg.Float] struct {
 	unit   float64
 }
 
-func (v view[T]) centred() linalg.Shifted[T] { return v.x.Minus(v.origin) }
+func (v view[T]) centred() linalg.Lazy[T] { return v.x.Minus(v.origin) }
 
 func (t *table[T]) raw() view[T] { return view[T]{t.x, t.origin, t.drift, 1} }
 
@@ -176,20 +176,10 @@ func normalize[To, T linalg.Float](t *table[T]) view[To] {
 	v := view[To]{linalg.New[To](n, d), make([]To, d), make([]float64, d), math.Ldexp(1, exponent)}
 	weights := t.weights()
 	linalg.Scale(1/v.unit, weights)
-	forRows(v.x, func(i int, row []To) {
+	linear.ForRows(v.x, func(i int, row []To) {
 		for j, value := range t.x.Row(i) {
 			row[j] = To((float64(value) - float64(t.origin[j]) - t.drift[j]) * weights[j])
 		}
 	})
 	return v
-}
-
-func finite(v float64) bool { return v-v == 0 }
-
-// explainNonFinite returns the cause of a result of x that is not finite.
-func explainNonFinite[T linalg.Float](x linalg.Matrix[T]) error {
-	if err := linalg.CheckFinite(x); err != nil {
-		return err
-	}
-	return fmt.Errorf("%w: the result overflows %T; rescale the data", ErrRange, T(0))
 }

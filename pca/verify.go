@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 	"github.com/subspace/subspace/svd"
 )
 
@@ -20,7 +21,7 @@ var errDoubt = errors.New("it fell short")
 
 // tolerance is the relative error in a variance that the automatic choice allows.
 func tolerance[T linalg.Float]() float64 {
-	if single[T]() {
+	if linear.Single[T]() {
 		return 1e-3
 	}
 	return 1e-8
@@ -39,11 +40,11 @@ func gramRounding[T linalg.Float](size int) float64 {
 func gramDoubts[T linalg.Float](gram linalg.Matrix[float64], r *svd.Result[float64]) []float64 {
 	lengths := rootDiagonal(gram)
 	underflow := math.SmallestNonzeroFloat64
-	if single[T]() {
+	if linear.Single[T]() {
 		underflow = 0x1p-126
 	}
 	doubts := make([]float64, len(r.S))
-	forRows(r.Vt, func(i int, vector []float64) {
+	linear.ForRows(r.Vt, func(i int, vector []float64) {
 		reach := weightedNorm(vector, lengths)
 		doubts[i] = (gramRounding[T](len(lengths))*reach*reach + underflow) / r.S[i]
 	})
@@ -166,5 +167,5 @@ func (t *table[T]) hidesMore(s spectrum[T]) bool {
 
 	score()
 	left, noise := linalg.Norm(scores)/math.Sqrt(float64(n-1)), weightedNorm(direction, t.noise())
-	return !finite(noise) || !(left <= noise)
+	return !linear.Finite(noise) || !(left <= noise)
 }

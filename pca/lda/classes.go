@@ -9,6 +9,7 @@ import (
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
+	"github.com/subspace/subspace/pca/internal/linear"
 )
 
 // groups numbers the classes from 0, in the order of their labels.
@@ -61,10 +62,8 @@ func summarize[T linalg.Float](x linalg.Matrix[T], g groups, sameUnits bool) (*c
 	}
 	c := &classes[T]{groups: g, x: x, origin: linalg.Convert[float64](x.View(0, 0, 1, d)).Row(0), means: linalg.New[float64](len(g.labels), d)}
 	deviations := make([]float64, d)
-	parallel.For((d+columnsPerTask-1)/columnsPerTask, func(task int) {
-		start := task * columnsPerTask
-		width := min(columnsPerTask, d-start)
-		measure(deviations[start:start+width], c.means.View(0, start, len(g.labels), width), x.View(0, start, n, width), c.origin[start:], g)
+	parallel.Ranges(d, columnsPerTask, func(start, end int) {
+		measure(deviations[start:end], c.means.View(0, start, len(g.labels), end-start), x.View(0, start, n, end-start), c.origin[start:end], g)
 	})
 
 	widest := slices.Max(deviations)
@@ -128,27 +127,15 @@ func (g groups) freedom() int { return len(g.class) - len(g.labels) }
 // within fills z with the rows from start on, less their class means, in working
 // units. It returns the sum of the fourth powers of their lengths.
 func (c *classes[T]) within(z linalg.Matrix[float64], start int) (fourth float64) {
-	const tasks = 8
-	var parts [tasks]float64
-	n, d := z.Dims()
-	step := max((n+tasks-1)/tasks, 1<<15/d)
-	origin, weights := c.origin[:d], c.weights[:d]
-	parallel.For((n+step-1)/step, func(task int) {
-		var part float64
-		for i := task * step; i < min(n, (task+1)*step); i++ {
-			row, mean := z.Row(i)[:d], c.means.Row(c.class[start+i])[:d]
-			for j, v := range c.x.Row(start + i)[:d] {
-				row[j] = (float64(v) - origin[j] - mean[j]) * weights[j]
-			}
-			square := linalg.Dot(row, row)
-			part += square * square
+	d, squares := z.Cols(), make([]float64, z.Rows())
+	linear.ForRows(z, func(i int, row []float64) {
+		origin, mean, weights := c.origin[:d], c.means.Row(c.class[start+i])[:d], c.weights[:d]
+		for j, v := range c.x.Row(start + i)[:d] {
+			row[j] = (float64(v) - origin[j] - mean[j]) * weights[j]
 		}
-		parts[task] = part
+		squares[i] = linalg.Dot(row, row)
 	})
-	for _, part := range parts {
-		fourth += part
-	}
-	return fourth
+	return linalg.Dot(squares, squares)
 }
 
 // between returns the centre of the class means, weighted by the priors, and the

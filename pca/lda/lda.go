@@ -24,6 +24,7 @@ import (
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
+	"github.com/subspace/subspace/pca/internal/linear"
 	"github.com/subspace/subspace/svd"
 )
 
@@ -59,7 +60,8 @@ type Options struct {
 	FeatureNames []string
 	Metadata     map[string]string
 
-	OnProgress func(pca.Progress)
+	NoGuess    bool               // run Jacobi's method from scratch: see [svd.Options]
+	OnProgress func(pca.Progress) // called on the goroutine that fits
 }
 
 // Fit finds the axes that best separate the classes of the rows of x, which it
@@ -82,7 +84,7 @@ func Fit[T linalg.Float](ctx context.Context, x linalg.Matrix[T], labels []int, 
 		return nil, err
 	}
 
-	m := &Model[T]{axes: linalg.Convert[T](found.axes), mean: found.mean, centroids: found.centroids, priors: priors, ratios: found.ratios}
+	m := &Model[T]{mean: found.mean, centroids: found.centroids, priors: priors, ratios: found.ratios}
 	m.fields = fields{
 		Samples: x.Rows(), Shrinkage: found.shrinkage, Classes: g.labels,
 		FeatureNames: slices.Clone(o.FeatureNames), Metadata: maps.Clone(o.Metadata),
@@ -92,11 +94,18 @@ func Fit[T linalg.Float](ctx context.Context, x linalg.Matrix[T], labels []int, 
 			m.fields.ClassNames = append(m.fields.ClassNames, o.ClassNames[label])
 		}
 	}
-	if linalg.CheckFinite(m.axes) != nil {
-		return nil, fmt.Errorf("%w: the axes overflow %T; rescale the data", pca.ErrRange, T(0))
+	axes := linalg.Convert[T](found.axes)
+	if linalg.CheckFinite(axes) != nil {
+		return nil, linear.ExplainNonFinite(x)
 	}
-	m.orient()
-	m.prepare()
+	for i := range axes.Rows() {
+		if linear.Orient(axes.Row(i)) {
+			for class := range priors {
+				m.centroids.Row(class)[i] *= -1
+			}
+		}
+	}
+	m.setAxes(axes)
 	return m, nil
 }
 
@@ -154,7 +163,7 @@ func discriminate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], g gro
 	for class, prior := range priors {
 		linalg.Scale(math.Sqrt(prior), weighted.Row(class))
 	}
-	r, err := svd.Decompose(ctx, weighted, svd.Options{Vectors: svd.Right})
+	r, err := svd.Decompose(ctx, weighted, svd.Options{Vectors: svd.Right, NoGuess: o.NoGuess})
 	if err != nil {
 		return solution{}, err
 	}
@@ -187,7 +196,7 @@ func shares(values []float64) []float64 {
 // reduceAndDiscriminate works on principal component scores, and then folds the
 // two projections into one.
 func reduceAndDiscriminate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], g groups, priors []float64, o Options) (solution, error) {
-	options := pca.Options{Components: min(o.Reduce, x.Rows()-1, x.Cols()), OnProgress: o.OnProgress}
+	options := pca.Options{Components: min(o.Reduce, x.Rows()-1, x.Cols()), NoGuess: o.NoGuess, OnProgress: o.OnProgress}
 	reduction, err := pca.Fit(ctx, x, options)
 	if errors.Is(err, pca.ErrComponents) {
 		options.Components = 0

@@ -1,16 +1,14 @@
 package lda
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 
-	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
-	"github.com/subspace/subspace/pca"
+	"github.com/subspace/subspace/pca/internal/linear"
 )
 
 // Model is a fitted discriminant. It never changes, so it is safe for concurrent
@@ -18,39 +16,13 @@ import (
 // for each class is in the order of [Model.Classes].
 type Model[T linalg.Float] struct {
 	fields               fields
-	axes                 linalg.Matrix[T]
+	projection           linear.Projection[T]
 	centroids            linalg.Matrix[float64]
 	mean, priors, ratios []float64
-
-	origin []T // the mean, rounded to T
-	bias   []T // undoes that rounding in the scores
 }
 
-// orient gives the axes the signs that PCA's have.
-func (m *Model[T]) orient() {
-	for i := range m.axes.Rows() {
-		axis := m.axes.Row(i)
-		j := slices.IndexFunc(axis, func(v T) bool { return v != 0 })
-		if j < 0 {
-			continue
-		}
-		before := axis[j]
-		if pca.Orient(axis); axis[j] != before {
-			for class := range m.priors {
-				m.centroids.Row(class)[i] *= -1
-			}
-		}
-	}
-}
-
-func (m *Model[T]) prepare() {
-	m.origin, m.bias = make([]T, len(m.mean)), make([]T, m.Components())
-	excess := make([]T, len(m.mean))
-	for j, mean := range m.mean {
-		m.origin[j] = T(mean)
-		excess[j] = T(float64(m.origin[j]) - mean)
-	}
-	linalg.MulVecInto(m.bias, 1, m.axes, excess, 0)
+func (m *Model[T]) setAxes(axes linalg.Matrix[T]) {
+	m.projection = linear.NewProjection(axes, m.mean, func(int) float64 { return 1 })
 }
 
 // Samples returns the number of rows that the model was fitted to.
@@ -64,7 +36,7 @@ func (m *Model[T]) Components() int { return len(m.ratios) }
 
 // Axes returns the discriminant axes as rows, the best first. Along each, the
 // (shrunk) variance within classes is 1.
-func (m *Model[T]) Axes() linalg.Matrix[T] { return m.axes.Clone() }
+func (m *Model[T]) Axes() linalg.Matrix[T] { return m.projection.Axes.Clone() }
 
 // Ratios returns each axis's share of the variance between classes.
 func (m *Model[T]) Ratios() []float64 { return slices.Clone(m.ratios) }
@@ -109,36 +81,11 @@ func (m *Model[T]) Metadata() map[string]string { return maps.Clone(m.fields.Met
 
 // Project returns the scores of the rows of x along the axes.
 func (m *Model[T]) Project(x linalg.Matrix[T]) (linalg.Matrix[T], error) {
-	if err := checkResult(x.Rows(), m.Components()); err != nil {
-		return linalg.Matrix[T]{}, err
-	}
-	y := linalg.New[T](x.Rows(), m.Components())
-	if err := m.ProjectInto(y, x); err != nil {
-		return linalg.Matrix[T]{}, err
-	}
-	return y, nil
+	return linear.IntoNew(m.ProjectInto, x, m.Components())
 }
 
 // ProjectInto is [Model.Project] with the result in y, which must not overlap x.
-func (m *Model[T]) ProjectInto(y, x linalg.Matrix[T]) error {
-	if x.Cols() != m.Features() {
-		return fmt.Errorf("%w: the input has %d columns, and the model %d features", pca.ErrShape, x.Cols(), m.Features())
-	}
-	if y.Rows() != x.Rows() || y.Cols() != m.Components() {
-		return fmt.Errorf("%w: the result is %d x %d, and its buffer %d x %d", pca.ErrShape, x.Rows(), m.Components(), y.Rows(), y.Cols())
-	}
-	for i := range y.Rows() {
-		copy(y.Row(i), m.bias)
-	}
-	linalg.MulInto(y, 1, x.Minus(m.origin), m.axes.T(), 1)
-	if m.Components() > 0 && linalg.CheckFinite(y) == nil {
-		return nil // NaN or Inf in x would have reached y
-	}
-	if err := linalg.CheckFinite(x); err != nil || m.Components() == 0 {
-		return err
-	}
-	return fmt.Errorf("%w: the scores overflow %T", pca.ErrRange, T(0))
-}
+func (m *Model[T]) ProjectInto(y, x linalg.Matrix[T]) error { return m.projection.Into(y, x) }
 
 // Predict returns the most probable label of each row of x.
 func (m *Model[T]) Predict(x linalg.Matrix[T]) ([]int, error) {
@@ -148,7 +95,7 @@ func (m *Model[T]) Predict(x linalg.Matrix[T]) ([]int, error) {
 // Classify is [Model.Predict] with the probability of every class for each row,
 // on the assumption that the classes are Gaussians of one shape.
 func (m *Model[T]) Classify(x linalg.Matrix[T]) (labels []int, probabilities linalg.Matrix[float64], err error) {
-	if err := checkResult(x.Rows(), len(m.priors)); err != nil {
+	if err := linear.CheckResult[float64](x.Rows(), len(m.priors)); err != nil {
 		return nil, probabilities, err
 	}
 	out := linalg.New[float64](x.Rows(), len(m.priors))
@@ -176,7 +123,6 @@ func (m *Model[T]) Probabilities(x linalg.Matrix[T]) (linalg.Matrix[float64], er
 // They come from distances, and not from one more product, because that would
 // cancel when some classes are very far from the others.
 func (m *Model[T]) judge(x linalg.Matrix[T], visit func(i int, logs []float64, best int)) ([]int, error) {
-	const rowsPerTask = 1024
 	y, err := m.Project(x)
 	if err != nil {
 		return nil, err
@@ -186,9 +132,9 @@ func (m *Model[T]) judge(x linalg.Matrix[T], visit func(i int, logs []float64, b
 		logPriors[class] = math.Log(prior)
 	}
 	labels := make([]int, y.Rows())
-	parallel.For((len(labels)+rowsPerTask-1)/rowsPerTask, func(task int) {
+	parallel.Rows(len(labels), len(logPriors)*(y.Cols()+1), func(start, end int) {
 		logs := make([]float64, len(logPriors))
-		for i := task * rowsPerTask; i < min(len(labels), (task+1)*rowsPerTask); i++ {
+		for i := start; i < end; i++ {
 			best, scores := 0, y.Row(i)
 			for class, logPrior := range logPriors {
 				var square float64
@@ -205,8 +151,4 @@ func (m *Model[T]) judge(x linalg.Matrix[T], visit func(i int, logs []float64, b
 		}
 	})
 	return labels, nil
-}
-
-func checkResult(rows, cols int) error {
-	return memory.Check(8*float64(rows)*float64(cols), "the result", "pass fewer rows at a time")
 }

@@ -1,14 +1,13 @@
 package lda
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/internal/atomicfile"
 	"github.com/subspace/subspace/linalg"
-	"github.com/subspace/subspace/pca"
+	"github.com/subspace/subspace/pca/internal/saved"
 )
 
 // Kind names an LDA model in the manifest of a saved file.
@@ -29,16 +28,12 @@ type fields struct {
 func (m *Model[T]) Save(path string) error { return atomicfile.WriteDurable(path, 0o666, m.Encode) }
 
 // Encode writes the bytes that [Model.Save] does.
-func (m *Model[T]) Encode(out io.Writer) error {
-	w := archive.NewWriter(Kind)
-	m.ToArchive(w)
-	return w.Encode(out)
-}
+func (m *Model[T]) Encode(out io.Writer) error { return saved.Encode(out, Kind, m.ToArchive) }
 
 // ToArchive lets this module's other models hold an LDA model.
 func (m *Model[T]) ToArchive(w *archive.Writer) {
 	w.SetFields(m.fields)
-	archive.PutMatrix(w, "components", m.axes)
+	archive.PutMatrix(w, "components", m.projection.Axes)
 	archive.PutMatrix(w, "centroids", m.centroids)
 	archive.PutVector(w, "mean", m.mean)
 	archive.PutVector(w, "priors", m.priors)
@@ -47,40 +42,19 @@ func (m *Model[T]) ToArchive(w *archive.Writer) {
 
 // Load reads a model that was saved in either precision, and converts it to T.
 // Its errors are those of [pca.Load].
-func Load[T linalg.Float](path string) (*Model[T], error) {
-	r, err := archive.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	m, err := fromFile[T](r)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
+func Load[T linalg.Float](path string) (*Model[T], error) { return saved.Load(path, Decode[T]) }
 
 // Decode is [Load] from a reader.
 func Decode[T linalg.Float](in io.Reader) (*Model[T], error) {
-	r, err := archive.Decode(in)
-	if err != nil {
-		return nil, err
-	}
-	return fromFile[T](r)
-}
-
-func fromFile[T linalg.Float](r *archive.Reader) (*Model[T], error) {
-	if err := r.Expect(Kind); err != nil {
-		return nil, err
-	}
-	return FromArchive[T](r)
+	return saved.Decode(in, Kind, FromArchive[T])
 }
 
 // FromArchive reads what [Model.ToArchive] stored.
 func FromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
-	m := &Model[T]{axes: archive.Matrix[T](r, "components", -1, -1)}
+	m, axes := &Model[T]{}, archive.Matrix[T](r, "components", -1, -1)
 	r.Fields(&m.fields)
 	f := m.fields
-	k, d := m.axes.Dims()
+	k, d := axes.Dims()
 	c := len(f.Classes)
 	m.centroids = archive.Matrix[float64](r, "centroids", c, k)
 	m.mean = archive.Vector[float64](r, "mean", d)
@@ -91,8 +65,8 @@ func FromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
 	}
 	if c < 2 || d < 1 || !slices.IsSorted(f.Classes) || slices.Min(m.priors) <= 0 ||
 		len(f.ClassNames) != 0 && len(f.ClassNames) != c || len(f.FeatureNames) != 0 && len(f.FeatureNames) != d {
-		return nil, fmt.Errorf("%w: its parts contradict each other", pca.ErrDamaged)
+		return nil, saved.ErrInconsistent
 	}
-	m.prepare()
+	m.setAxes(axes)
 	return m, nil
 }

@@ -28,7 +28,7 @@ type whitener struct {
 }
 
 func newWhitener[T linalg.Float](ctx context.Context, c *classes[T], o Options) (*whitener, error) {
-	spread, fourth, err := fitWithin(ctx, c, pca.Options{OnProgress: o.OnProgress})
+	spread, fourth, err := fitWithin(ctx, c, pca.Options{NoGuess: o.NoGuess, OnProgress: o.OnProgress})
 	if err != nil {
 		return nil, err
 	}
