@@ -1,0 +1,228 @@
+package eigenface
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/eigenface/imageset"
+	"github.com/subspace/subspace/pca/lda"
+)
+
+const (
+	// fisherPeople is how many people it takes for Fisherfaces to be tried.
+	fisherPeople = 5
+	// Candidates are tried in the order in which they usually do best. A later
+	// one must gain this much merit, since a smaller gain is mostly chance.
+	clearGain = 0.01
+	// Merit is averaged over the false-accept rates up to this one.
+	usefulFalseAccept = 0.1
+	// Larger sets are thinned to about this many images to choose on, and are
+	// then calibrated whole.
+	maxChoiceImages, maxChoicePeople = 600, 60
+)
+
+// Trial is how one lighting and method did on held-out training images.
+type Trial struct {
+	Lighting Lighting `json:"lighting"`
+	Method   Method   `json:"method"`
+	// Accuracy is the share of enrolled faces whose best match was right.
+	Accuracy float64 `json:"accuracy"`
+	// Merit is the share that were also accepted, as the mean over thresholds
+	// that let in from none to a tenth of the strangers.
+	Merit float64 `json:"merit"`
+}
+
+// HeldOut holds the scores of training images that were left out of a fit, in
+// ascending order. The threshold is set from them.
+type HeldOut struct {
+	Right     []float64 `json:"right"`     // enrolled faces whose best match was their own person
+	Wrong     []float64 `json:"wrong"`     // those whose best match was someone else
+	Strangers []float64 `json:"strangers"` // faces of people who were left out whole
+}
+
+func (h HeldOut) trial(l Lighting, m Method) Trial {
+	t := Trial{Lighting: l, Method: m}
+	if len(h.Right) == 0 {
+		return t
+	}
+	t.Accuracy = float64(len(h.Right)) / float64(len(h.Right)+len(h.Wrong))
+	closest := h.Strangers[:int(math.Ceil(usefulFalseAccept*float64(len(h.Strangers))))]
+	for _, score := range closest {
+		accepted, _ := slices.BinarySearch(h.Right, score)
+		t.Merit += t.Accuracy * float64(accepted) / float64(len(h.Right)*len(closest))
+	}
+	return t
+}
+
+// faces are images of one size with the person of each, in ascending order and
+// then any strangers.
+type faces struct {
+	images []imageset.Image
+	people []int
+}
+
+func (f faces) peopleCount() int { return slices.Max(f.people) + 1 }
+
+// enrolled counts the images that come before the strangers'.
+func (f faces) enrolled() int {
+	if i := slices.Index(f.people, stranger); i >= 0 {
+		return i
+	}
+	return len(f.people)
+}
+
+// candidates lists what is worth trying, the likeliest first.
+func (f faces) candidates(o Options) ([]Lighting, []Method) {
+	people, enrolled := f.peopleCount(), f.enrolled()
+	contested := enrolled > people && (people > 1 || enrolled < len(f.people))
+	lightings := []Lighting{o.Lighting}
+	if o.Lighting == AutoLighting {
+		switch likely := likelyLighting(f.images[:enrolled]); {
+		case likely == Raw || !contested:
+			lightings = []Lighting{likely}
+		case likely == TanTriggs:
+			lightings = []Lighting{TanTriggs, Gradients, Raw}
+		default:
+			lightings = []Lighting{Gradients, TanTriggs, Raw}
+		}
+	}
+	switch {
+	case o.Method != Auto:
+		return lightings, []Method{o.Method}
+	case !contested:
+		return lightings, []Method{Subspaces}
+	case people < fisherPeople:
+		return lightings, []Method{Subspaces, Eigenfaces}
+	}
+	return lightings, []Method{Fisherfaces, Subspaces, Eigenfaces}
+}
+
+// thinned keeps evenly spaced images of the first people, and of the strangers.
+func (f faces) thinned() faces {
+	if len(f.people) <= maxChoiceImages {
+		return f
+	}
+	groups := map[int][]int{}
+	for i, p := range f.people {
+		groups[p] = append(groups[p], i)
+	}
+	people := min(f.peopleCount(), maxChoicePeople)
+	var kept []int
+	keep := func(group []int, count int) {
+		count = min(count, len(group))
+		for i := range count {
+			kept = append(kept, group[i*len(group)/count])
+		}
+	}
+	for p := range people {
+		keep(groups[p], maxChoiceImages/people)
+	}
+	keep(groups[stranger], maxChoiceImages/4)
+	return faces{pick(f.images, kept), pick(f.people, kept)}
+}
+
+// A contest is the features of some faces under one lighting, ready for folds.
+type contest struct {
+	fitter
+	rows        matrix
+	coordinates matrix
+	people      []int
+}
+
+// newContest finds the faces' coordinates in their own span. That keeps every
+// distance and angle, so a fold gives the scores that it would on the features,
+// at a cost that no longer depends on how many pixels there are.
+func newContest(ctx context.Context, f faces, l Lighting, o Options) (contest, error) {
+	x := l.rows(f.images)
+	c := contest{fitter{x.Cols(), o.NoGuess}, x, x, f.people}
+	if x.Rows() > 2*maxChoiceImages || 2*x.Rows() > x.Cols() {
+		return c, nil
+	}
+	axes, err := c.principalAxes(ctx, x, x.Rows())
+	if err == nil && axes.Rows() > 0 {
+		c.coordinates = linalg.Mul(x.Minus(meanRow(x)), axes.T())
+	}
+	return c, err
+}
+
+// holdOut fits the method once for each fold and scores what the fold left out.
+func (c contest) holdOut(ctx context.Context, method Method) (HeldOut, error) {
+	folds := makeFolds(c.people, calibrationStretches, method.minPeople())
+	guesses, errs := make([][]guess, len(folds)), make([]error, len(folds))
+	parallel.For(len(folds), func(k int) {
+		train, test := folds[k].train, folds[k].test
+		space, err := c.fit(ctx, method, pickRows(c.coordinates, train), pick(c.people, train))
+		if errors.Is(err, lda.ErrNoReplicates) {
+			// This fold left one image of everyone, so it can say nothing of Fisherfaces.
+			return
+		}
+		if errs[k] = err; err == nil {
+			guesses[k] = space.identify(pickRows(c.coordinates, test))
+		}
+	})
+	var h HeldOut
+	for k, f := range folds {
+		for i, g := range guesses[k] {
+			switch {
+			case f.strangers:
+				h.Strangers = append(h.Strangers, g.score)
+			case g.person == c.people[f.test[i]]:
+				h.Right = append(h.Right, g.score)
+			default:
+				h.Wrong = append(h.Wrong, g.score)
+			}
+		}
+	}
+	slices.Sort(h.Right)
+	slices.Sort(h.Wrong)
+	slices.Sort(h.Strangers)
+	return h, cmp.Or(errs...)
+}
+
+// A choice is the winner of the trials, with its contest on all the faces.
+type choice struct {
+	Trial
+	contest
+	heldOut HeldOut
+	trials  []Trial
+}
+
+func choose(ctx context.Context, all faces, o Options) (choice, error) {
+	lightings, methods := all.candidates(o)
+	count, sample := len(lightings)*len(methods), all
+	if count > 1 {
+		sample = all.thinned()
+	}
+	var best choice
+	var trials []Trial
+	for _, l := range lightings {
+		c, err := newContest(ctx, sample, l, o)
+		if err != nil {
+			return choice{}, err
+		}
+		for _, method := range methods {
+			o.progress(len(trials), count+1)
+			h, err := c.holdOut(ctx, method)
+			if err != nil {
+				return choice{}, err
+			}
+			trial := h.trial(l, method)
+			if trials = append(trials, trial); len(trials) == 1 || trial.Merit > best.Merit+clearGain {
+				best = choice{Trial: trial, contest: c, heldOut: h}
+			}
+		}
+	}
+	o.progress(count, count+1)
+	var err error
+	if len(sample.people) < len(all.people) {
+		o.Lighting, o.Method, o.OnProgress = best.Lighting, best.Method, nil
+		best, err = choose(ctx, all, o)
+	}
+	best.trials = trials
+	return best, err
+}

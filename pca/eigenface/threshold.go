@@ -1,0 +1,62 @@
+package eigenface
+
+import "math"
+
+const (
+	// ownShare of the held-out faces mark how far an enrolled face strays. The
+	// rest are blinks, hands and bad crops.
+	ownShare = 0.9
+	// ownMargin allows for faces to come, which differ more from the training
+	// images than those do among themselves.
+	ownMargin = 1.5
+	// With this many people behind the strangers' scores, half of the gap
+	// between them and the enrolled faces is kept in reserve.
+	fewPeople = 3
+)
+
+// strangerDistance is about as close as strangers come to one person's subspace.
+// It was measured on training images of ORL, Extended Yale B and video clips.
+var strangerDistance = [...]float64{Raw: 0.1, TanTriggs: 0.9, Gradients: 0.27}
+
+// threshold returns the highest score that is accepted. The strangers' scores
+// come from the given number of people.
+func (h HeldOut) threshold(falseAccept float64, people int, t Trial) float64 {
+	if len(h.Strangers) == 0 {
+		limit := ownMargin * quantile(h.Right, ownShare)
+		if t.Method == Fisherfaces {
+			return limit
+		}
+		return min(limit, max(strangerDistance[t.Lighting], quantile(h.Right, 0.5)))
+	}
+	limit := lowerTail(h.Strangers, falseAccept)
+	if len(h.Right) == 0 {
+		return limit
+	}
+	// The fewer people were seen, the likelier the next comes closer than any of
+	// them. Where there is a gap, giving part of it up costs the enrolled little.
+	gap := max(limit-quantile(h.Right, ownShare), 0)
+	return limit - gap*fewPeople/float64(people+fewPeople)
+}
+
+// quantile interpolates among sorted values. Its positions are those at which
+// the given share of further values is expected to fall below the result.
+func quantile(sorted []float64, share float64) float64 {
+	if len(sorted) == 0 {
+		return 0
+	}
+	position := min(max(share*float64(len(sorted)+1)-1, 0), float64(len(sorted)-1))
+	i, between := math.Modf(position)
+	below, above := sorted[int(i)], sorted[min(int(i)+1, len(sorted)-1)]
+	return below + between*(above-below)
+}
+
+// lowerTail is quantile, continued below the least value by the power law that
+// passes through it and the median.
+func lowerTail(sorted []float64, share float64) float64 {
+	least, rank := sorted[0], share*float64(len(sorted)+1)
+	if rank >= 1 || least == 0 || len(sorted) < 2 {
+		return quantile(sorted, share)
+	}
+	exponent := math.Log(quantile(sorted, 0.5)/least) / math.Log(0.5*float64(len(sorted)+1))
+	return least * math.Pow(rank, exponent)
+}
