@@ -152,6 +152,7 @@ func TestProductsAllocateNothingOnOneThread(t *testing.T) {
 		a, b, c := gaussian[float64](s[0], s[2]), gaussian[float64](s[2], s[1]), linalg.New[float64](s[0], s[1])
 		at, bt, g := a.T().Clone(), b.T().Clone(), linalg.New[float64](s[0], s[0])
 		x, y := make([]float64, s[2]), make([]float64, s[0])
+		runtime.GC() // a collection during the runs would empty the pool of scratch memory
 		require.Zero(t, testing.AllocsPerRun(3, func() {
 			linalg.MulInto(c, 1, a, b, 0)
 			linalg.MulInto(c, 1, at.T(), b, 1)

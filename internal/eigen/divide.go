@@ -1,0 +1,157 @@
+package eigen
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+)
+
+// leafSize is the largest block that implicitQL solves faster than a merge.
+const leafSize = 20
+
+// A solver diagonalises a tridiagonal matrix by Cuppen's divide and conquer. The
+// block of rows [lo, hi) touches only that square of each matrix, so the halves
+// can run side by side.
+type solver struct {
+	d, e          []float64
+	q             matrix // eigenvectors as rows, in the order of d
+	gathered, mix matrix // scratch
+}
+
+// solve finds at least the keep largest eigenpairs of a block. Eigenvalues whose
+// vectors it skips become -Inf.
+func (s *solver) solve(ctx context.Context, lo, hi, keep int) {
+	n := hi - lo
+	if n <= leafSize {
+		implicitQL(s.d[lo:hi], s.e[lo:hi], s.q.View(lo, lo, n, n))
+		return
+	}
+	// Tear the block into two halves and a term of rank one.
+	mid := lo + (n/2+4)&^7
+	coupling := s.e[mid-1]
+	s.d[mid-1] -= math.Abs(coupling)
+	s.d[mid] -= math.Abs(coupling)
+	if n < 48 {
+		s.solve(ctx, lo, mid, n)
+		s.solve(ctx, mid, hi, n)
+	} else {
+		edges := [3]int{lo, mid, hi}
+		parallel.For(2, func(half int) { s.solve(ctx, edges[half], edges[half+1], n) })
+	}
+	if ctx.Err() == nil {
+		s.merge(lo, mid, hi, coupling, keep)
+	}
+}
+
+// The halves of the block in which an eigenvector is not zero, in the order
+// that makes both of merge's products contiguous.
+type support int8
+
+const (
+	firstHalf support = iota
+	bothHalves
+	secondHalf
+)
+
+// A rankOne is the matrix diag(d) + rho*zᵀz, in the basis of q's rows.
+type rankOne struct {
+	d, z    []float64
+	rho     float64
+	q       matrix
+	support []support
+}
+
+// merge joins the eigenpairs of two halves.
+func (s *solver) merge(lo, mid, hi int, coupling float64, keep int) {
+	n, half := hi-lo, mid-lo
+	p := rankOne{s.d[lo:hi], make([]float64, n), 2 * math.Abs(coupling), s.q.View(lo, lo, n, n), make([]support, n)}
+	for i := range n {
+		if i < half {
+			p.z[i] = p.q.At(i, half-1) / math.Sqrt2
+		} else {
+			p.z[i], p.support[i] = p.q.At(i, half)/math.Copysign(math.Sqrt2, coupling), secondHalf
+		}
+	}
+	live, deflated := p.deflate()
+	k := len(live)
+	equation := newSecular(pick(p.d, live), pick(p.z, live), p.rho)
+	equation.solve()
+
+	// Group the live vectors by support, so that the products skip the zero blocks.
+	grouped, ends := make([]int, 0, k), [3]int{}
+	for group := range ends {
+		for i, row := range live {
+			if p.support[row] == support(group) {
+				grouped = append(grouped, i)
+			}
+		}
+		ends[group] = len(grouped)
+	}
+	gathered, rows := s.gathered.View(lo, lo, n, n), append(pick(live, grouped), deflated...)
+	parallel.Rows(n, n, func(start, end int) {
+		for i := start; i < end; i++ {
+			copy(gathered.Row(i), p.q.Row(rows[i]))
+		}
+	})
+	skipped := max(0, k-keep)
+	mix := s.mix.View(lo, lo, k-skipped, k)
+	equation.eigenvectors(mix, grouped)
+	from, to := ends[firstHalf], ends[bothHalves]
+	linalg.MulInto(p.q.View(skipped, 0, k-skipped, half), 1, mix.View(0, 0, k-skipped, to), gathered.View(0, 0, to, half), 0)
+	linalg.MulInto(p.q.View(skipped, half, k-skipped, n-half), 1, mix.View(0, from, k-skipped, k-from), gathered.View(from, half, k-from, n-half), 0)
+	p.q.View(k, 0, n-k, n).CopyFrom(gathered.View(k, 0, n-k, n))
+
+	copy(p.d[k:], pick(p.d, deflated))
+	for j, root := range equation.roots {
+		p.d[j] = root.origin + root.offset
+		if j < skipped {
+			p.d[j] = math.Inf(-1)
+		}
+	}
+}
+
+// deflate sets aside the rows that are eigenvectors already: those with a tiny
+// weight and, after a rotation, one of each two with nearly equal d. The live
+// rows come back in increasing order of d.
+func (p rankOne) deflate() (live, deflated []int) {
+	order := factor.Sequence(len(p.d))
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(p.d[a], p.d[b]) })
+	tolerance := max(2*roundoff*max(linalg.MaxAbs(p.d), p.rho), 0x1p-200)
+	live = order[:0]
+	for _, i := range order {
+		if p.rho*math.Abs(p.z[i]) <= tolerance {
+			deflated = append(deflated, i)
+			continue
+		}
+		if len(live) > 0 {
+			last := live[len(live)-1]
+			square := p.z[last]*p.z[last] + p.z[i]*p.z[i]
+			if math.Abs((p.d[i]-p.d[last])*p.z[last]*p.z[i]) <= tolerance*square {
+				weight := math.Sqrt(square)
+				cos, sin := p.z[i]/weight, p.z[last]/weight
+				linalg.Rotate(p.q.Row(last), p.q.Row(i), cos, sin)
+				moved := (p.d[i] - p.d[last]) * sin * sin
+				p.d[last], p.d[i], p.z[i] = p.d[last]+moved, p.d[i]-moved, weight
+				if p.support[last] != p.support[i] {
+					p.support[i] = bothHalves
+				}
+				live, deflated = live[:len(live)-1], append(deflated, last)
+			}
+		}
+		live = append(live, i)
+	}
+	return live, deflated
+}
+
+func pick[E any](from []E, indices []int) []E {
+	picked := make([]E, len(indices))
+	for i, index := range indices {
+		picked[i] = from[index]
+	}
+	return picked
+}

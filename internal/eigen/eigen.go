@@ -1,0 +1,69 @@
+// Package eigen finds the eigenvectors of a symmetric matrix by
+// tridiagonalisation and divide and conquer. It supplies the starting guess of
+// package svd, which needs the vectors to be orthogonal but not to be right.
+package eigen
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/linalg"
+)
+
+type matrix = linalg.Matrix[float64]
+
+const roundoff = 0x1p-53
+
+// Vectors returns, as rows, the eigenvectors of the k largest eigenvalues of a
+// symmetric g, the largest first. It reads only the lower triangle, and works in
+// float64 whatever T is.
+func Vectors[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int) (linalg.Matrix[T], error) {
+	n := g.Rows()
+	work, loan := borrowWorkspace(n)
+	defer loan.Return()
+	load(work.square[0], g)
+	t, err := tridiagonalize(ctx, work, n)
+	if err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+
+	s := solver{d: t.diagonal, e: t.offDiagonal, q: work.square[0], gathered: work.square[2], mix: work.square[3]}
+	s.q.Zero()
+	s.solve(ctx, 0, n, k)
+	order := factor.Sequence(n)
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(s.d[b], s.d[a]) })
+	vectors := factor.NewPadded[float64](k, n)
+	for i := range k {
+		copy(vectors.Row(i), s.q.Row(order[i]))
+	}
+	t.transformBack(ctx, vectors)
+
+	if same, ok := any(vectors).(linalg.Matrix[T]); ok {
+		return same, ctx.Err()
+	}
+	return linalg.Convert[T](vectors), ctx.Err()
+}
+
+// load copies the lower triangle of g into a, scaled so that no square overflows,
+// and clears the rest.
+func load[T linalg.Float](a matrix, g linalg.Matrix[T]) {
+	largest := 0.0
+	for i := range g.Rows() {
+		largest = max(largest, float64(linalg.MaxAbs(g.Row(i)[:i+1])))
+	}
+	_, exponent := math.Frexp(largest)
+	scale := math.Ldexp(1, -max(exponent, -1000))
+	for i := range a.Rows() {
+		row := a.Row(i)
+		if i < g.Rows() {
+			for j, v := range g.Row(i)[:i+1] {
+				row[j] = scale * float64(v)
+			}
+			row = row[i+1:]
+		}
+		clear(row)
+	}
+}

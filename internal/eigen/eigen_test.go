@@ -1,0 +1,85 @@
+package eigen_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/subspace/subspace/internal/eigen"
+	"github.com/subspace/subspace/linalg"
+)
+
+// families give the entry (i, j), j <= i, of an n x n symmetric matrix.
+var families = map[string]func(r *rand.Rand, n, i, j int) float64{
+	"gaussian": func(r *rand.Rand, _, _, _ int) float64 { return r.NormFloat64() },
+	"zero":     func(*rand.Rand, int, int, int) float64 { return 0 },
+	"ones":     func(*rand.Rand, int, int, int) float64 { return 1e300 / 1024 },
+	"graded":   func(r *rand.Rand, _, i, j int) float64 { return r.NormFloat64() * math.Pow(0.3, float64(i+j)) },
+	"hilbert":  func(_ *rand.Rand, _, i, j int) float64 { return 1 / float64(i+j+1) },
+	"cluster":  func(r *rand.Rand, _, i, j int) float64 { return band(i, j, 1, 0) + 1e-14*r.NormFloat64() },
+	"toeplitz": func(_ *rand.Rand, _, i, j int) float64 { return band(i, j, 2, -1) },
+	"glued wilkinson": func(_ *rand.Rand, _, i, j int) float64 {
+		return band(i, j, math.Abs(float64(i%21-10)), min(1, float64(i%21)+1e-9))
+	},
+}
+
+func band(i, j int, diagonal, offDiagonal float64) float64 {
+	return []float64{diagonal, offDiagonal, 0}[min(i-j, 2)]
+}
+
+func symmetric(family string, n int) linalg.Matrix[float64] {
+	r, g := rand.New(rand.NewPCG(3, uint64(n))), linalg.New[float64](n, n)
+	for i := range n {
+		for j := range i + 1 {
+			g.Set(i, j, families[family](r, n, i, j))
+			g.Set(j, i, g.At(i, j))
+		}
+	}
+	return g
+}
+
+func TestVectorsAreOrthonormalEigenvectorsInOrder(t *testing.T) {
+	for family := range families {
+		for _, n := range []int{1, 2, 3, 16, 17, 21, 49, 130, 333} {
+			g := symmetric(family, n)
+			tolerance := 10 * math.Sqrt(float64(n)) * 0x1p-52
+			slack := tolerance * linalg.Norm(g.Data())
+			var all []float64
+			for _, k := range []int{n, (n + 3) / 4} {
+				w, err := eigen.Vectors(t.Context(), g, k)
+				require.NoError(t, err)
+				defect := linalg.Identity[float64](k)
+				linalg.GramInto(defect, 1, w, -1)
+				require.LessOrEqual(t, linalg.Norm(defect.Data()), float64(n)*tolerance)
+				require.LessOrEqual(t, linalg.MaxAbs(defect.Data()), tolerance, "%s %d", family, n)
+
+				image := linalg.Mul(w, g)
+				for i := range k {
+					value := linalg.Dot(image.Row(i), w.Row(i))
+					linalg.Axpy(-value, w.Row(i), image.Row(i))
+					require.LessOrEqual(t, linalg.Norm(image.Row(i)), slack, "%s %d, vector %d", family, n, i)
+					if len(all) < n {
+						all = append(all, value)
+					}
+					require.InDelta(t, all[i], value, slack)
+					require.LessOrEqual(t, value, all[max(0, i-1)]+slack)
+				}
+			}
+		}
+	}
+}
+
+// BenchmarkVectors calibrates leafSize, panelSteps and partsFor.
+func BenchmarkVectors(b *testing.B) {
+	for _, n := range []int{16, 64, 256, 512, 1024} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			g := symmetric("gaussian", n)
+			for b.Loop() {
+				_, _ = eigen.Vectors(b.Context(), g, n)
+			}
+		})
+	}
+}

@@ -1,0 +1,59 @@
+package eigen
+
+import (
+	"math"
+
+	"github.com/subspace/subspace/internal/kernel"
+)
+
+// implicitQL diagonalises a small tridiagonal matrix with Wilkinson's shift. It
+// leaves the eigenvalues in d and, given a q of zeros, the eigenvectors in its
+// rows. The last element of e is scratch.
+func implicitQL(d, e []float64, q matrix) {
+	n, set := len(d), kernel.For[float64]()
+	e[n-1] = 0
+	negligible := roundoff / 2 * max(set.MaxAbs(d), set.MaxAbs(e))
+	for i := range n {
+		q.Set(i, i, 1)
+	}
+	for low := range n {
+		// Two or three passes are usual. Giving up would only make the guess worse.
+		for range 50 {
+			high := low
+			for math.Abs(e[high]) > negligible {
+				high++
+			}
+			if high == low {
+				break
+			}
+			gap := (d[low+1] - d[low]) / (2 * e[low])
+			shift := d[low] - e[low]/(gap+math.Copysign(length(gap, 1), gap))
+
+			// Chase the bulge from the bottom of the block to its top.
+			lead, cos, sin, moved := d[high]-shift, 1.0, 1.0, 0.0
+			for i := high - 1; i >= low; i-- {
+				bulge, coupling := sin*e[i], cos*e[i]
+				e[i+1] = length(bulge, lead)
+				cos, sin = 1, 0
+				if e[i+1] != 0 {
+					cos, sin = lead/e[i+1], bulge/e[i+1]
+				}
+				below := d[i+1] - moved
+				mixed := (d[i]-below)*sin + 2*cos*coupling
+				moved = sin * mixed
+				d[i+1], lead = below+moved, cos*mixed-coupling
+				set.Rotate(q.Row(i), q.Row(i+1), cos, sin)
+			}
+			d[low] -= moved
+			e[low], e[high] = lead, 0
+		}
+	}
+}
+
+// length is math.Hypot, but quick for arguments that are far from overflow.
+func length(x, y float64) float64 {
+	if square := x*x + y*y; square > 0x1p-900 {
+		return math.Sqrt(square)
+	}
+	return math.Hypot(x, y)
+}

@@ -1,0 +1,35 @@
+package eigen
+
+import (
+	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/linalg"
+)
+
+// A workspace is scratch memory for a problem whose size is padded to whole vectors.
+type workspace struct {
+	square         [4]matrix
+	pairs, swapped matrix // of one panel of the tridiagonalisation
+	sums           matrix // two rows for each part of a matrix-vector product
+}
+
+func padded(n int) int { return (n + 7) &^ 7 }
+
+func borrowWorkspace(n int) (w workspace, loan *kernel.Loan) {
+	n = padded(n)
+	rows, stride := len(w.square)*n+4*panelSteps+2*partsFor(n), kernel.PaddedStride[float64](n)
+	space, loan := kernel.Borrow[float64](rows * stride)
+	all, next := linalg.Wrap(rows, stride, space), 0
+	take := func(count int) matrix {
+		next += count
+		return all.View(next-count, 0, count, n)
+	}
+	for i := range w.square {
+		w.square[i] = take(n)
+	}
+	w.pairs, w.swapped, w.sums = take(2*panelSteps), take(2*panelSteps), take(2*partsFor(n))
+	return w, loan
+}
+
+func rowsOf(m matrix, i int) kernel.Rows[float64] {
+	return kernel.Rows[float64]{Data: m.Data()[i*m.Stride():], Row: m.Stride()}
+}

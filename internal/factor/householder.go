@@ -1,0 +1,101 @@
+// Package factor holds the triangular factorisations that prepare a matrix for
+// Jacobi's method. They work on rows, which are contiguous. None returns a
+// permutation: each writes its factors in the order of the input.
+package factor
+
+import (
+	"math"
+
+	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/linalg"
+)
+
+// Reflect finds the reflector H = I - tau*vᵀv that maps the vector (head, tail)
+// to (beta, 0, ..., 0). It overwrites the vector with v, whose head is 1.
+func Reflect[T linalg.Float](head *T, tail []T) (beta, tau T) {
+	alpha, rest := float64(*head), linalg.Norm(tail)
+	if rest == 0 {
+		*head = 1
+		return T(alpha), 0
+	}
+	length := -math.Copysign(math.Hypot(alpha, rest), alpha)
+	if math.Abs(length) < 0x1p-100 {
+		// Towards the subnormals, 1/length overflows or length loses digits.
+		*head *= 0x1p100
+		linalg.Scale(0x1p100, tail)
+		beta, tau = Reflect(head, tail)
+		return beta * 0x1p-100, tau
+	}
+	*head = 1
+	linalg.Scale(T(1/(alpha-length)), tail)
+	return T(length), T((length - alpha) / length)
+}
+
+// ReflectorBlock is a good number of reflectors to pass to [ApplyReflectors] at
+// a time, out of n.
+func ReflectorBlock(n int) int { return min(max(n/8&^15, 32), 96) }
+
+// ApplyReflectors multiplies c on the right by the reflectors in the rows of v,
+// the last one first. Together they are I - vᵀTv with a triangular T (Schreiber
+// and Van Loan 1989), so the work is all in products.
+func ApplyReflectors[T linalg.Float](c, v linalg.Matrix[T], tau []T) {
+	count := v.Rows()
+	space, loan := kernel.Borrow[T](2 * count * (count + c.Rows()))
+	defer loan.Return()
+	work := linalg.Wrap(2*(count+c.Rows()), count, space)
+	overlaps, t := work.View(0, 0, count, count), work.View(count, 0, count, count)
+	along, weights := work.View(2*count, 0, c.Rows(), count), work.View(2*count+c.Rows(), 0, c.Rows(), count)
+
+	linalg.MulLowerInto(overlaps, 1, v, v.T(), 0)
+	t.Zero()
+	for i := range count {
+		kernel.For[T]().AddRows(-tau[i], overlaps.Row(i)[:i], rowsOf(t, 0, 0), t.Row(i)[:i])
+		t.Set(i, i, tau[i])
+	}
+	linalg.MulInto(along, 1, c, v.T(), 0)
+	linalg.MulInto(weights, 1, along, t, 0)
+	linalg.MulInto(c, -1, weights, v, 1)
+}
+
+// rowsOf returns the part of m from (i, j) on, as the kernels take it.
+func rowsOf[T linalg.Float](m linalg.Matrix[T], i, j int) kernel.Rows[T] {
+	return kernel.Rows[T]{Data: m.Data()[i*m.Stride()+j:], Row: m.Stride()}
+}
+
+// NewPadded returns a matrix of zeros whose rows are aligned and spread over the
+// cache's sets.
+func NewPadded[T linalg.Float](rows, cols int) linalg.Matrix[T] {
+	if cols < 32 {
+		return linalg.New[T](rows, cols)
+	}
+	return linalg.New[T](rows, kernel.PaddedStride[T](cols)).View(0, 0, rows, cols)
+}
+
+// SwapRows exchanges two rows of m.
+func SwapRows[T linalg.Float](m linalg.Matrix[T], i, j int) {
+	var buffer [256]T
+	for x, y := m.Row(i), m.Row(j); i != j && len(x) > 0; {
+		n := copy(buffer[:], x)
+		copy(x, y[:n])
+		copy(y, buffer[:n])
+		x, y = x[n:], y[n:]
+	}
+}
+
+func indexOfLargest(x []float64) (best int) {
+	for i, v := range x {
+		if v > x[best] {
+			best = i
+		}
+	}
+	return best
+}
+
+// Sequence returns 0, 1, ..., n-1.
+func Sequence(n int) []int {
+	order := make([]int, n)
+	for i := range order {
+		order[i] = i
+	}
+	return order
+}

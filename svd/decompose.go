@@ -1,0 +1,86 @@
+package svd
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/subspace/subspace/linalg"
+)
+
+// Decompose returns the thin SVD of a, which it does not modify. The result has
+// the same bits on any number of cores.
+//
+// It fails with [ErrNonFinite] if a holds a NaN or an infinity, with ctx's error
+// if that is cancelled, or with [ErrNoConvergence].
+func Decompose[T linalg.Float](ctx context.Context, a linalg.Matrix[T], o Options) (*Result[T], error) {
+	// 1. Rotate whichever are fewer, the rows or the columns. Call them the rows of Y.
+	tall := a.Rows() > a.Cols()
+	want := wanted{left: o.Vectors.left(), right: o.Vectors.right()}
+	if tall {
+		want.left, want.right = want.right, want.left
+	}
+
+	// 2. Measure the rows and columns of Y, and scale it into a safe range.
+	in, err := survey(a, tall)
+	if err != nil {
+		return nil, fmt.Errorf("svd: %w", err)
+	}
+
+	// 3. Make its rows orthogonal, by the fastest route that keeps the small values.
+	s := solver[T]{job: &job{ctx: ctx, Options: o}}
+	f, err := s.solve(in, want)
+	if err != nil {
+		return nil, fmt.Errorf("svd: %w", err)
+	}
+
+	// 4. Undo steps 2 and 1.
+	f.unscale(in.exponent)
+	if tall {
+		f.left, f.right = f.right, f.left
+	}
+	return f.result(a.Rows(), a.Cols(), s.sweeps), nil
+}
+
+// solve picks a route. Every route ends in the cosine test.
+func (s solver[T]) solve(in input[T], want wanted) (factors[T], error) {
+	n, m := in.y.Dims()
+	switch {
+	case s.Textbook || n < 2:
+		j := s.start(in.y, want, keepSmallRows)
+		return j.readOff(j.textbook())
+	case in.needsElimination():
+		return s.byElimination(in, want)
+	case !in.rowsGraded && !in.colsGraded:
+		return s.even(in.y, n, want)
+	case !in.rowsGraded && m >= 2*n:
+		// A few short columns among many seldom matter, and the result shows if they did.
+		if f, err := s.even(in.y, n, want); err != nil || !graded(f.values[0], f.values[n-1], n) {
+			return f, err
+		}
+	}
+	return s.bySortedQR(in, want)
+}
+
+// even decomposes a Y whose entries are all known to about the same absolute
+// accuracy. Any orthogonal transformation is then harmless, and a row that ends
+// up shorter than the rounding errors is zero. With the guess on, it may stop at
+// the first keep singular values.
+func (s solver[T]) even(y linalg.Operand[T], keep int, want wanted) (factors[T], error) {
+	n, m := y.Dims()
+	switch {
+	case n < 2 || n*n <= textbookWork/m:
+		j := s.start(y, want, dropNoise)
+		return j.readOff(j.textbook())
+	case s.NoGuess:
+		return s.byQR(working(y), want, dropNoise)
+	}
+	j, err := s.startFromGuess(y, keep, want, dropNoise)
+	if err != nil {
+		return factors[T]{}, err
+	}
+	return j.readOff(j.guidedSweeps())
+}
+
+// textbookWork is the n²m below which no preparation repays its cost.
+// BenchmarkSmall calibrates it.
+var textbookWork = 200

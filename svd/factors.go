@@ -1,0 +1,106 @@
+package svd
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+)
+
+// factors is the SVD Y = leftᵀ·diag(values)·right. Both matrices hold their
+// vectors as rows, and one that was not wanted is empty.
+type factors[T linalg.Float] struct {
+	left, right linalg.Matrix[T]
+	values      []float64
+	spare       []T // storage that the iteration no longer needs
+}
+
+// readOff takes the SVD from orthogonal rows, unless err says that they are not.
+func (j *jacobi[T]) readOff(err error) (factors[T], error) {
+	if err != nil {
+		return factors[T]{}, err
+	}
+	parallel.Rows(j.y.Rows(), j.y.Cols(), func(start, end int) {
+		for row := start; row < end; row++ {
+			if j.measure(row); j.want.right && j.norms[row] != 0 {
+				linalg.Scale(T(1/j.norms[row]), j.y.Row(row))
+			}
+		}
+	})
+	j.sortRows()
+	f := factors[T]{left: j.turns, values: j.norms, spare: j.spare.Data()}
+	if !j.want.right {
+		return f, nil
+	}
+	f.right = j.y
+	if rank := slices.Index(j.norms, 0); rank >= 0 {
+		err = j.complete(f.right, rank)
+	}
+	return f, err
+}
+
+// descending returns the indices of sizes from the largest to the smallest.
+func descending[S linalg.Float](sizes []S) []int {
+	order := factor.Sequence(len(sizes))
+	slices.SortFunc(order, func(a, b int) int {
+		if sizes[a] > sizes[b] {
+			return -1
+		} else if sizes[a] < sizes[b] {
+			return 1
+		}
+		return cmp.Compare(a, b)
+	})
+	return order
+}
+
+// sortRows puts the longest row first.
+func (j *jacobi[T]) sortRows() {
+	order := descending(j.norms)
+	for start := range order {
+		// Follow one cycle of the permutation, marking each place as it is filled.
+		at := start
+		for ; order[at] != start; at, order[at] = order[at], at {
+			from := order[at]
+			j.norms[at], j.norms[from] = j.norms[from], j.norms[at]
+			factor.SwapRows(j.y, at, from)
+			if j.keepsTurns() {
+				factor.SwapRows(j.turns, at, from)
+			}
+		}
+		order[at] = at
+	}
+}
+
+// unscale undoes a scaling of Y by 2^exponent.
+func (f factors[T]) unscale(exponent int) {
+	for i, v := range f.values {
+		f.values[i] = math.Ldexp(v, -exponent)
+	}
+}
+
+// first returns the factors of the k largest values.
+func (f factors[T]) first(k int) factors[T] {
+	f.values = f.values[:k]
+	f.left = f.left.View(0, 0, min(k, f.left.Rows()), f.left.Cols())
+	f.right = f.right.View(0, 0, min(k, f.right.Rows()), f.right.Cols())
+	return f
+}
+
+// result hands the factors of a rows x cols matrix to the caller.
+func (f factors[T]) result(rows, cols, sweeps int) *Result[T] {
+	r := &Result[T]{Vt: f.right, S: make([]T, len(f.values)), Sweeps: sweeps, longerSide: max(rows, cols)}
+	for i, v := range f.values {
+		r.S[i] = T(v)
+	}
+	// Fresh memory costs a page fault a page, so U moves into the spare if it can.
+	if k, n := f.left.Dims(); k*n <= len(f.spare) && len(f.spare) < 2*k*n {
+		r.U = linalg.Wrap(n, k, f.spare[:k*n])
+	} else {
+		r.U = linalg.New[T](n, k)
+	}
+	r.U.CopyFrom(f.left.T())
+	return r
+}

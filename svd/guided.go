@@ -1,0 +1,155 @@
+package svd
+
+// What was slow: after a guess most pairs are orthogonal already, yet a sweep
+// spends an inner product on each to find that out.
+//
+// What changes: the product Y·Yᵀ gives all the cosines at once, several times
+// faster. Then each kind of failure gets its own cure: a few pairs are rotated,
+// many tiny angles are applied together, and a run of rows tangled by large angles
+// gets a guess of its own.
+//
+// What holds: the iteration ends only when freshly computed cosines all pass. If
+// it stalls, plain sweeps take over.
+
+import (
+	"math"
+
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+)
+
+// maxGuidedSweeps is twice what hard matrices need.
+var maxGuidedSweeps = 10
+
+// guidedSweeps rotates nearly orthogonal rows until they are orthogonal.
+func (j *jacobi[T]) guidedSweeps() error {
+	for range maxGuidedSweeps {
+		found := j.findSuspects()
+		var guessErr error
+		rotations, err := j.record(func() (rotations int) {
+			if found.worst > j.tolerance {
+				rotations, guessErr = j.cure(found)
+			}
+			return rotations
+		})
+		if guessErr != nil {
+			return guessErr
+		}
+		if rotations == 0 || err != nil {
+			return err
+		}
+	}
+	return j.blockSweeps()
+}
+
+// suspects are the pairs whose cosine is above half the tolerance. Mending those
+// too stops rounding from pushing a new one over the line at each sweep.
+type suspects[T linalg.Float] struct {
+	cosines linalg.Matrix[T] // below the diagonal; 0 for a pair that is not suspect
+	rows    []rowSuspects
+	worst   float64
+}
+
+// rowSuspects sums up the pairs of one row with the rows before it.
+type rowSuspects struct {
+	tiny, large int // by the angle of the rotation
+	reach       int // the first row at a large angle, or else the row itself
+	worst       float64
+}
+
+func (j *jacobi[T]) findSuspects() suspects[T] {
+	n := j.y.Rows()
+	gram, inverse, norms := j.gram(0, n)
+	copy(j.norms, norms)
+	j.raiseFloor()
+	for row, norm := range norms {
+		if j.setNorm(row, norm); j.norms[row] == 0 {
+			inverse[row] = 0
+		}
+	}
+	found, limit, tiny := suspects[T]{cosines: gram, rows: make([]rowSuspects, n)}, j.tolerance/2, j.tinyAngle()
+	parallel.Rows(n, n, func(start, end int) {
+		for q := start; q < end; q++ {
+			row, sum := gram.Row(q)[:q], rowSuspects{reach: q}
+			for p, product := range row {
+				cosine := float64(product) * inverse[p] * inverse[q]
+				if row[p] = 0; math.Abs(cosine) <= limit {
+					continue
+				}
+				row[p], sum.worst = T(cosine), max(sum.worst, math.Abs(cosine))
+				if math.Abs(firstOrderAngle(norms[p], norms[q], cosine)) <= tiny {
+					sum.tiny++
+				} else {
+					sum.large++
+					sum.reach = min(sum.reach, p)
+				}
+			}
+			found.rows[q] = sum
+		}
+	})
+	for _, row := range found.rows {
+		found.worst = max(found.worst, row.worst)
+	}
+	return found
+}
+
+// cure returns the number of pairs that it has dealt with.
+func (j *jacobi[T]) cure(found suspects[T]) (pairs int, err error) {
+	pairs = j.rotateSimultaneously(found)
+
+	// Find the runs of rows that large angles link, from the last row up.
+	for end := j.y.Rows(); end > 0; {
+		start, large := end-1, 0
+		for row := end - 1; row >= start; row-- {
+			start, large = min(start, found.rows[row].reach), large+found.rows[row].large
+		}
+		if size := end - start; large > 4*size && large > size*size/32 {
+			if err := j.guess(start, end); err != nil {
+				return 0, err
+			}
+			pairs += large
+			found.cosines.View(start, start, size, size).Zero()
+		}
+		end = start
+	}
+
+	return pairs + j.eachBlockPair(func(p, q int) int {
+		if found.cosines.At(q, p) == 0 {
+			return 0
+		}
+		return j.mend(p, q, j.tolerance/2)
+	}), nil
+}
+
+// gram returns the inner products of the rows from start to end, below and on the
+// diagonal, and their lengths. The products may be those of scaled rows: the
+// cosine of rows p and q is gram[p][q]·inverse[p]·inverse[q].
+func (j *jacobi[T]) gram(start, end int) (gram linalg.Matrix[T], inverse, norms []float64) {
+	n := end - start
+	rows := j.y.View(start, 0, n, j.y.Cols())
+	gram, inverse, norms = factor.NewPadded[T](n, n), make([]float64, n), make([]float64, n)
+	linalg.MulLowerInto(gram, 1, rows, rows.T(), 0)
+	safe := true
+	for p := range n {
+		if square := float64(gram.At(p, p)); j.inRange(square) {
+			norms[p] = math.Sqrt(square)
+			inverse[p] = 1 / norms[p]
+		} else if linalg.MaxAbs(rows.Row(p)) != 0 {
+			safe = false
+		}
+	}
+	if safe {
+		return gram, inverse, norms
+	}
+	units := j.scratch(rows.Dims())
+	units.CopyFrom(rows)
+	for p := range n {
+		if norms[p], inverse[p] = linalg.Norm(rows.Row(p)), 0; norms[p] > j.floor {
+			linalg.Scale(T(1/norms[p]), units.Row(p))
+			inverse[p] = 1
+		}
+	}
+	linalg.MulLowerInto(gram, 1, units, units.T(), 0)
+	return gram, inverse, norms
+}

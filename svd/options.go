@@ -1,0 +1,64 @@
+package svd
+
+import (
+	"errors"
+
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/linalg"
+)
+
+// Options adjust a decomposition. The zero value is the right choice for most.
+type Options struct {
+	// Vectors says which factors to compute.
+	Vectors Vectors
+	// NoGuess turns the starting guess off, so that rotations do all the work
+	// after a pivoted QR factorisation. It is as accurate, and slower.
+	NoGuess bool
+	// Textbook runs the plain loop over pairs and nothing else, on one core. It can
+	// lose small values when both rows and columns differ widely in size.
+	Textbook bool
+	// OnSweep, if set, is called after each sweep on the caller's goroutine. The
+	// cosines that it is given cost one more product a sweep.
+	OnSweep func(Sweep)
+}
+
+// Vectors selects the singular vectors to compute.
+type Vectors int
+
+// The choices of singular vectors.
+const (
+	Both  Vectors = iota // U and Vt
+	Left                 // U alone
+	Right                // Vt alone
+	None                 // only the singular values
+)
+
+func (v Vectors) left() bool  { return v == Both || v == Left }
+func (v Vectors) right() bool { return v == Both || v == Right }
+
+// A Sweep reports one pass over the pairs of rows. The last sweep of a
+// decomposition rotates nothing: it is the certificate.
+type Sweep struct {
+	Number    int // from 1
+	Rotations int
+	// Cosines holds the cosine between each two rows before the sweep. It is the
+	// receiver's to keep. MaxCosine is its largest magnitude off the diagonal.
+	Cosines   linalg.Matrix[float64]
+	MaxCosine float64
+}
+
+// Errors that the input can cause. Test for them with [errors.Is].
+var (
+	// ErrNonFinite comes as a [linalg.NonFiniteError] that gives the row and column.
+	ErrNonFinite = linalg.ErrNonFinite
+	// ErrNotSemidefinite is returned by [Semidefinite].
+	ErrNotSemidefinite = factor.ErrNotSemidefinite
+	// ErrNoConvergence means that the cosine test still failed after the last
+	// sweep allowed. No input is known to cause it.
+	ErrNoConvergence = errors.New("the rotations did not converge")
+	// ErrShape reports a matrix or a count that does not fit the task.
+	ErrShape = errors.New("wrong shape")
+	// ErrNoVectors reports a method of [Result] that needs a factor which
+	// [Options.Vectors] left out.
+	ErrNoVectors = errors.New("both U and Vt are needed")
+)

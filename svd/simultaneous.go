@@ -1,0 +1,67 @@
+package svd
+
+// What was slow: on an ill-conditioned matrix, a guess leaves most pairs a hair
+// from orthogonal, and each needs its own pass over two rows.
+//
+// What changes: rotations by tiny angles commute to first order. Put the angles in
+// an antisymmetric matrix K. Then all the rotations together are
+// exp(K) ≈ I + K + K²/2, and one product applies them.
+//
+// What holds: that matrix is orthogonal to within ‖K‖⁴/4, which tinyAngle keeps
+// below the unit roundoff.
+
+import (
+	"math"
+
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/linalg"
+)
+
+// tinyAngle bounds each entry of K so that ‖K‖ ≤ u^(1/4).
+func (j *jacobi[T]) tinyAngle() float64 {
+	return math.Sqrt(math.Sqrt(j.roundoff)) / float64(j.y.Rows())
+}
+
+// firstOrderAngle is [tangent] for small angles: x·y / (|y|² - |x|²).
+func firstOrderAngle(xNorm, yNorm, cosine float64) float64 {
+	return cosine * (xNorm / (yNorm + xNorm)) * (yNorm / (yNorm - xNorm))
+}
+
+// simultaneousShare is the share of all pairs from which one product is faster
+// than separate rotations.
+var simultaneousShare = 0.08
+
+// rotateSimultaneously takes the tiny angles off the list of suspects and applies
+// them, if there are enough. It returns their number.
+func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int) {
+	n, tiny := j.y.Rows(), j.tinyAngle()
+	for _, row := range found.rows {
+		pairs += row.tiny
+	}
+	if pairs == 0 || float64(pairs) < simultaneousShare*float64(n)*float64(n-1)/2 {
+		return 0
+	}
+	k, squares := factor.NewPadded[T](n, n), 0.0
+	for q := range n {
+		row := found.cosines.Row(q)[:q]
+		for p, cosine := range row {
+			if cosine == 0 {
+				continue
+			}
+			// An angle that underflows is left for a single rotation, which can cope.
+			if angle := firstOrderAngle(j.norms[p], j.norms[q], float64(cosine)); math.Abs(angle) <= tiny && math.Abs(angle) >= j.smallest {
+				k.Set(q, p, T(angle))
+				k.Set(p, q, T(-angle))
+				row[p], squares = 0, squares+angle*angle
+			}
+		}
+	}
+	if squares > j.roundoff/4 {
+		halfSquare := factor.NewPadded[T](n, n)
+		linalg.GramInto(halfSquare, -0.5, k, 0) // K² = -K·Kᵀ
+		linalg.Axpy(1, halfSquare.Data(), k.Data())
+	}
+	j.transform(0, k, 1)
+	j.measureAll()
+	return pairs
+}

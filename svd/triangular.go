@@ -1,0 +1,108 @@
+package svd
+
+// What was slow: each rotation reads two whole rows, however long, and a graded
+// or ill-conditioned matrix takes dozens of sweeps.
+//
+// What changes: factor Y = RᵀQ, where Q has orthonormal rows, and rotate the rows
+// of the small square R. Pivoting makes them fall in size and lean less on each
+// other, so the sweeps are fewer as well as shorter (Drmač and Veselić 2008).
+//
+// What holds: R has the singular values of Y. Householder's errors are small
+// beside each row of Y and, once the columns are sorted, beside each column.
+
+import (
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+)
+
+// throughQR factors y, which it destroys, and leaves R to inner.
+// If R = lᵀ·S·r, then Y = rᵀ·S·(l·Q): the two sides change places.
+func (s solver[T]) throughQR(y linalg.Matrix[T], want wanted, inner func(r linalg.Matrix[T], want wanted) (factors[T], error)) (factors[T], error) {
+	qr, err := factor.PivotedQR(s.ctx, y)
+	if err != nil {
+		return factors[T]{}, err
+	}
+	f, err := inner(qr.R, wanted{left: want.right, right: want.left})
+	if f.left, f.right = f.right, f.left; err == nil && want.right {
+		f.right, f.spare = qr.TimesQ(f.right), y.Data()
+	}
+	return f, err
+}
+
+// byQR decomposes y, which it destroys, through its triangular factor.
+func (s solver[T]) byQR(y linalg.Matrix[T], want wanted, policy noisePolicy) (factors[T], error) {
+	return s.throughQR(y, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+		return s.rowGraded(r, want, policy)
+	})
+}
+
+// guessRows is the size from which a graded matrix repays the guess and the
+// second factorisation that it needs. BenchmarkSmall calibrates it.
+var guessRows = 24
+
+// rowGraded decomposes r = D·B, which it destroys, where the diagonal D holds the
+// grading and B is well conditioned.
+func (s solver[T]) rowGraded(r linalg.Matrix[T], want wanted, policy noisePolicy) (factors[T], error) {
+	if s.NoGuess || r.Rows() < guessRows {
+		j := s.start(r, want, policy)
+		return j.readOff(j.blockSweeps())
+	}
+	// A guess mixes all rows, and would bury the short ones under the long ones'
+	// errors. One more factorisation moves the grading to the columns as well, where
+	// mixing rows cannot disturb it.
+	return s.throughQR(r, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+		j := s.start(r, want, policy)
+		j.measureAll()
+		if err := j.guess(0, r.Rows()); err != nil {
+			return factors[T]{}, err
+		}
+		return j.readOff(j.guidedSweeps())
+	})
+}
+
+// bySortedQR puts the largest columns first, if they differ, and factors.
+func (s solver[T]) bySortedQR(in input[T], want wanted) (factors[T], error) {
+	y := working(in.y)
+	if !in.colsGraded {
+		return s.byQR(y, want, keepSmallRows)
+	}
+	order := descending(in.colSizes)
+	gatherColumns(y, order)
+	f, err := s.byQR(y, want, keepSmallRows)
+	inverse := make([]int, len(order))
+	for to, from := range order {
+		inverse[from] = to
+	}
+	gatherColumns(f.right, inverse)
+	return f, err
+}
+
+// gatherColumns replaces column j of m by column order[j].
+func gatherColumns[T linalg.Float](m linalg.Matrix[T], order []int) {
+	parallel.Ranges(m.Rows(), 16, func(start, end int) {
+		old := make([]T, m.Cols())
+		for i := start; i < end; i++ {
+			row := m.Row(i)
+			copy(old, row)
+			for j, from := range order {
+				row[j] = old[from]
+			}
+		}
+	})
+}
+
+// byElimination is for a matrix graded on both sides, where reflections too can
+// lose everything. Elimination with complete pivoting gives Y = LᵀU with all the
+// grading in U's rows. With U = RᵀQ, Y = (R·L)ᵀ·Q, and R·L is graded by rows alone
+// (Demmel, Gu, Eisenstat, Slapničar, Veselić and Drmač 1999).
+func (s solver[T]) byElimination(in input[T], want wanted) (factors[T], error) {
+	u := working(in.y)
+	l, err := factor.Eliminate(s.ctx, u)
+	if err != nil {
+		return factors[T]{}, err
+	}
+	return s.throughQR(u, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+		return s.rowGraded(linalg.Mul(r, l), want, keepSmallRows)
+	})
+}

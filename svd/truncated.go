@@ -1,0 +1,154 @@
+package svd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/linalg"
+)
+
+// TruncatedOptions adjust [Truncated]. The zero value is the right choice for most.
+type TruncatedOptions struct {
+	// Seed chooses the random starting vectors. One seed always gives the same bits.
+	Seed uint64
+	// Tolerance ends the iteration: every triplet has A·v = σ·u, and
+	// ‖Aᵀ·u - σ·v‖ ≤ Tolerance·σ, or as little as rounding allows. The error of a
+	// singular value is about the square of that. The default is the square root
+	// of [linalg.Epsilon].
+	Tolerance float64
+}
+
+// Truncated returns the k largest singular values of a and their vectors, touching
+// a only through products with thin blocks. It is the faster way when k is far
+// below both sides of a. The values are accurate relative to the largest, not, as
+// with [Decompose], each relative to itself. Result.Sweeps counts the iterations,
+// each of two passes over a.
+//
+// It is block Lanczos bidiagonalisation with thick restarts (Baglama and Reichel
+// 2006). When k is not small, or iterating has cost as much as [Decompose] would,
+// it calls that instead.
+func Truncated[T linalg.Float](ctx context.Context, a linalg.Operand[T], k int, o TruncatedOptions) (*Result[T], error) {
+	m, n := a.Dims()
+	if k < 1 || k > min(m, n) {
+		return nil, fmt.Errorf("svd: %w: %d singular values of a %dx%d matrix", ErrShape, k, m, n)
+	}
+	// Spare vectors widen the gap that sets the rate, and fill the kernels' lanes.
+	block := (k + max(4, k/8) + 7) &^ 7
+	if capacity := min(10*block, min(m, n)/2); capacity >= 3*block {
+		l := lanczos[T]{
+			solver: solver[T]{&job{ctx: ctx}}, a: a, k: k, block: block,
+			v: factor.NewPadded[T](capacity, n), u: factor.NewPadded[T](capacity, m), ua: factor.NewPadded[T](capacity, n),
+		}
+		r, err := l.iterate(o.Seed, cmp.Or(o.Tolerance, math.Sqrt(linalg.Epsilon[T]())))
+		if err != nil {
+			return nil, fmt.Errorf("svd: %w", err)
+		}
+		if r != nil {
+			return r, nil
+		}
+	}
+
+	whole, ok := a.(linalg.Matrix[T])
+	if !ok {
+		whole = a.Clone()
+	}
+	r, err := Decompose(ctx, whole, Options{})
+	if err != nil {
+		return nil, err
+	}
+	r.U, r.S, r.Vt = r.U.View(0, 0, m, k).Clone(), r.S[:k], r.Vt.View(0, 0, k, n).Clone()
+	return r, nil
+}
+
+// lanczos holds orthonormal rows v and u such that A maps the span of v into that of u.
+type lanczos[T linalg.Float] struct {
+	solver[T]
+	a        linalg.Operand[T]
+	k, block int
+	v, u, ua linalg.Matrix[T] // ua = u·A; the first size rows are in use
+	size     int
+}
+
+// rowsOf returns count rows of m.
+func rowsOf[T linalg.Float](m linalg.Matrix[T], start, count int) linalg.Matrix[T] {
+	return m.View(start, 0, count, m.Cols())
+}
+
+// iterate returns no result, and no error, if a is better left to Decompose.
+func (l *lanczos[T]) iterate(seed uint64, tolerance float64) (*Result[T], error) {
+	m, n := l.a.Dims()
+	next := factor.NewPadded[T](l.block, n)
+	fillRandom(next, seed)
+	if err := l.orthonormalize(next, rowsOf(l.v, 0, 0)); err != nil {
+		return nil, err
+	}
+	for iteration := 1; iteration <= max(30, 2*min(m, n)/l.block); iteration++ {
+		// 1. Extend the bases by a block each.
+		if ok, err := l.extend(next); !ok || err != nil {
+			return nil, err
+		}
+		v, u, ua := rowsOf(l.v, 0, l.size), rowsOf(l.u, 0, l.size), rowsOf(l.ua, 0, l.size)
+
+		// 2. The SVD of the small matrix u·A·vᵀ gives the best triplets in them.
+		small, err := l.silent().evenAtAnyScale(linalg.Mul(ua, v.T()), l.size, wanted{left: true, right: true})
+		if err != nil {
+			return nil, err
+		}
+		best := small.first(l.k)
+		best.right = linalg.Mul(best.right, v)
+		if l.converged(linalg.Mul(best.left, ua), best, tolerance) {
+			best.left = linalg.Mul(best.left, u)
+			return best.result(m, n, iteration), nil
+		}
+
+		// 3. All the residuals lie in the newest block of u·A, which continues v.
+		next.CopyFrom(rowsOf(ua, l.size-l.block, l.block))
+		if err := l.orthonormalize(next, v); err != nil {
+			return nil, err
+		}
+
+		// 4. When the bases are full, keep their better half.
+		if l.size+l.block > l.v.Rows() {
+			l.size /= 2
+			kept := small.first(l.size)
+			linalg.MulInto(rowsOf(l.v, 0, l.size), 1, kept.right, v, 0)
+			linalg.MulInto(rowsOf(l.u, 0, l.size), 1, kept.left, u, 0)
+			linalg.MulInto(rowsOf(l.ua, 0, l.size), 1, kept.left, ua, 0)
+		}
+	}
+	return nil, nil
+}
+
+// extend reports false if a product is not finite. Decompose can tell why.
+func (l *lanczos[T]) extend(next linalg.Matrix[T]) (bool, error) {
+	u, ua := rowsOf(l.u, l.size, l.block), rowsOf(l.ua, l.size, l.block)
+	rowsOf(l.v, l.size, l.block).CopyFrom(next)
+	linalg.MulInto(u, 1, next, l.a.T(), 0)
+	if !finite(u) {
+		return false, nil
+	}
+	if err := l.orthonormalize(u, rowsOf(l.u, 0, l.size)); err != nil {
+		return false, err
+	}
+	linalg.MulInto(ua, 1, u, l.a, 0)
+	l.size += l.block
+	return finite(ua), l.ctx.Err()
+}
+
+func finite[T linalg.Float](m linalg.Matrix[T]) bool { return linalg.CheckFinite(m) == nil }
+
+// converged applies the residual test, given each left vector times A, which it destroys.
+func (l *lanczos[T]) converged(images linalg.Matrix[T], best factors[T], tolerance float64) bool {
+	m, n := l.a.Dims()
+	rounding := math.Sqrt(float64(min(m, n))) * linalg.Epsilon[T]() * best.values[0]
+	for i, value := range best.values {
+		linalg.Axpy(T(-value), best.right.Row(i), images.Row(i))
+		if linalg.Norm(images.Row(i)) > max(tolerance*value, rounding) {
+			return false
+		}
+	}
+	return true
+}
