@@ -32,8 +32,8 @@ func newConsole(stdin io.Reader, stdout, stderr io.Writer) *console {
 	}
 }
 
-func isTerminal(w io.Writer) bool {
-	f, ok := w.(*os.File)
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 

@@ -1,3 +1,7 @@
 package main
 
+import "errors"
+
 type facesCmd struct{}
+
+func describeFaceModel(*console, string, bool) error { return errors.ErrUnsupported }

@@ -11,9 +11,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/subspace/subspace/linalg"
 )
 
 // version is set by release builds, with -ldflags "-X main.version=...".
@@ -36,7 +39,14 @@ const (
 type cli struct {
 	Version kong.VersionFlag `help:"Print the version and the matrix kernel in use."`
 
-	Faces facesCmd `cmd:"" help:"Train, test and use a face recogniser."`
+	PCA         pcaCmd         `cmd:"" name:"pca" help:"Find the principal components of a table, an array or images."`
+	LDA         ldaCmd         `cmd:"" name:"lda" help:"Find the directions that tell classes apart, and measure how well they do."`
+	SVD         svdCmd         `cmd:"" name:"svd" help:"Find the singular values and vectors of a matrix."`
+	Project     projectCmd     `cmd:"" help:"Turn rows into scores on a model's axes."`
+	Reconstruct reconstructCmd `cmd:"" help:"Turn scores back into rows, with a PCA model."`
+	Predict     predictCmd     `cmd:"" help:"Classify rows with an LDA model."`
+	Info        infoCmd        `cmd:"" help:"Describe a saved model."`
+	Faces       facesCmd       `cmd:"" help:"Train, test and use a face recogniser."`
 }
 
 const description = `Principal components, discriminant analysis and the SVD of tables, NPY arrays and images.
@@ -57,6 +67,10 @@ func main() {
 // run is the whole program apart from the process: it returns the exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	con := newConsole(stdin, stdout, stderr)
+	if err := linalg.CheckKernel(); err != nil {
+		con.notef("subspace: %v", err)
+		return exitUsage
+	}
 	answered := false // by --help or --version
 	parser := kong.Must(&cli{},
 		kong.Name("subspace"),
@@ -112,5 +126,5 @@ func versionLine() string {
 	if info, ok := debug.ReadBuildInfo(); ok && v == "" {
 		v = info.Main.Version
 	}
-	return fmt.Sprintf("subspace %s", v)
+	return fmt.Sprintf("subspace %s (%s kernel, %s %s/%s)", v, linalg.KernelName(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -1,0 +1,109 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca"
+	"github.com/subspace/subspace/plot"
+)
+
+// normal99 is the 99th percentile of the standard normal distribution.
+const normal99 = 2.3263478740408408
+
+// outlierModel returns the model to measure distances with. One that keeps
+// everything leaves no residual, so its components for 90% stand in for it.
+func outlierModel[T linalg.Float](model *pca.Model[T]) *pca.Model[T] {
+	if leavesResidual(model) {
+		return model
+	}
+	ratios := model.Ratios()
+	k := 1
+	for kept := ratios[0]; k < len(ratios)-1 && kept < 0.9; k++ {
+		kept += ratios[k]
+	}
+	return model.Truncate(k)
+}
+
+func leavesResidual[T linalg.Float](model *pca.Model[T]) bool {
+	return model.Components() < min(model.Features(), model.Samples()-1) && 1-sum(model.Ratios()) > 100*linalg.Epsilon[T]()
+}
+
+// t2Limit is the 99th percentile of χ² with k degrees of freedom, by Wilson and
+// Hilferty's cube root (1931).
+func t2Limit(k int) float64 {
+	variance := 2 / (9 * float64(k))
+	return float64(k) * math.Pow(1-variance+normal99*math.Sqrt(variance), 3)
+}
+
+// residualLimit takes the residuals to the power 2/3, which is nearly normal,
+// and estimates that normal by median and MAD, so that the outliers cannot
+// raise their own limit (Hubert, Rousseeuw and Vanden Branden 2005).
+func residualLimit(points []point) float64 {
+	roots := column(points, func(p point) float64 { return math.Pow(p.residual, 2.0/3) })
+	centre := median(roots)
+	for i, r := range roots {
+		roots[i] = math.Abs(r - centre)
+	}
+	const madToSigma = 1.4826
+	return math.Pow(centre+normal99*madToSigma*median(roots), 1.5)
+}
+
+// median sorts x.
+func median(x []float64) float64 {
+	slices.Sort(x)
+	return (x[(len(x)-1)/2] + x[len(x)/2]) / 2
+}
+
+// addOutliers plots the two distances that k components give, and lists the rows beyond their limits.
+func addOutliers(section *report.Section, s *survey, k int, hasResidual bool) {
+	if !hasResidual {
+		section.Text("All rows lie on one line, so none stands apart from the components.")
+		return
+	}
+	inside, outside := t2Limit(k), residualLimit(s.sample)
+	excess := func(p point) float64 { return max(math.Sqrt(p.t2/inside), p.residual/outside) }
+	far := slices.Concat(s.farInside, s.farOutside)
+	far = slices.DeleteFunc(far, func(p point) bool { return p.t2 <= inside && p.residual <= outside })
+	slices.SortFunc(far, func(a, b point) int { return cmp.Or(cmp.Compare(excess(b), excess(a)), cmp.Compare(a.row, b.row)) })
+	far = slices.CompactFunc(far, func(a, b point) bool { return a.row == b.row })
+
+	name, _ := s.namer()
+	marked := plot.Scatter{X: column(far, point.inside), Y: column(far, point.outside), Color: plot.Red}
+	table := report.Table{Caption: "The rows farthest beyond a limit.", Header: []string{"row", "T²", "residual"}}
+	group := s.groupColumn()
+	if group >= 0 {
+		table.Header = slices.Insert(table.Header, 1, s.textNames[group])
+	}
+	for _, p := range far {
+		marked.Names = append(marked.Names, name(p))
+		line := []string{name(p), format.Number(p.t2), format.Number(p.residual)}
+		if group >= 0 {
+			line = slices.Insert(line, 1, p.text[group])
+		}
+		table.Rows = append(table.Rows, line)
+	}
+
+	section.Figure(plot.Plot{
+		X: plot.Axis{Label: "Hotelling's T²", Zero: true},
+		Y: plot.Axis{Label: "residual", Zero: true},
+		Layers: []plot.Layer{
+			plot.Scatter{X: column(s.sample, point.inside), Y: column(s.sample, point.outside), Color: plot.Blue},
+			plot.VLine{X: inside, Color: plot.Grey},
+			plot.HLine{Y: outside, Color: plot.Grey},
+			marked,
+		},
+	}, fmt.Sprintf("With %s: T² is a row's squared distance from the mean within the subspace, in standard deviations, "+
+		"and the residual is its distance from the subspace. About 1 in 100 normally distributed rows passes each line.",
+		format.Count(k, "component")), "T² against residual")
+	if len(far) == 0 {
+		section.Text("No row is beyond either limit.")
+		return
+	}
+	section.Table(table)
+}

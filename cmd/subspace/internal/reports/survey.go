@@ -1,0 +1,134 @@
+package reports
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio"
+)
+
+const (
+	maxPoints   = 5000 // in a scatter plot; more would only hide each other
+	maxOutliers = 8    // listed for each of the two distances
+	shownAxes   = 3
+)
+
+// point is one row of the input, as the figures need it.
+type point struct {
+	row          int      // from 0
+	text         []string // the label, if there is one, then the other text columns
+	scores       [shownAxes]float64
+	t2, residual float64
+}
+
+// survey keeps, in fixed memory, what the figures show of any number of rows.
+type survey struct {
+	rows      int
+	textNames []string
+	labelled  bool    // whether text[0] is a label that the user chose
+	sample    []point // every row, or a uniform sample of them
+	random    *rand.Rand
+
+	farInside, farOutside []point // by T² and by residual, the largest first
+}
+
+func newSurvey() *survey { return &survey{random: rand.New(rand.NewPCG(1, 1))} }
+
+// add takes the next block of rows with their scores and, unless they are nil,
+// their T² and residuals.
+func add[T linalg.Float](s *survey, block matio.Table[T], scores linalg.Matrix[T], t2, residual []float64) {
+	text := block.Text
+	s.textNames, s.labelled = block.Layout.TextNames, block.Layout.LabelName != ""
+	if s.labelled {
+		text = slices.Concat([][]string{block.Labels}, text)
+		s.textNames = slices.Concat([]string{block.Layout.LabelName}, s.textNames)
+	}
+	for i := range scores.Rows() {
+		build := func() point {
+			p := point{row: s.rows}
+			for _, column := range text {
+				p.text = append(p.text, column[i])
+			}
+			for j := range min(shownAxes, scores.Cols()) {
+				p.scores[j] = float64(scores.At(i, j))
+			}
+			if t2 != nil {
+				p.t2, p.residual = t2[i], residual[i]
+			}
+			return p
+		}
+		// Vitter's algorithm R.
+		if s.rows < maxPoints {
+			s.sample = append(s.sample, build())
+		} else if slot := s.random.IntN(s.rows + 1); slot < maxPoints {
+			s.sample[slot] = build()
+		}
+		if t2 != nil {
+			s.farInside = keepLargest(s.farInside, t2[i], point.inside, build)
+			s.farOutside = keepLargest(s.farOutside, residual[i], point.outside, build)
+		}
+		s.rows++
+	}
+}
+
+func (p point) inside() float64  { return p.t2 }
+func (p point) outside() float64 { return p.residual }
+
+func keepLargest(largest []point, value float64, of func(point) float64, build func() point) []point {
+	if len(largest) == maxOutliers {
+		if value <= of(largest[maxOutliers-1]) {
+			return largest
+		}
+		largest = largest[:maxOutliers-1]
+	}
+	largest = append(largest, build())
+	slices.SortStableFunc(largest, func(a, b point) int { return cmp.Compare(of(b), of(a)) })
+	return largest
+}
+
+// distinct counts the values of a text column in the sample.
+func (s *survey) distinct(column int) int {
+	seen := map[string]bool{}
+	for _, p := range s.sample {
+		seen[p.text[column]] = true
+	}
+	return len(seen)
+}
+
+// groupColumn returns the text column that sorts the rows into groups, or -1.
+func (s *survey) groupColumn() int {
+	const mostChosen, mostGuessed = 60, 12
+	for c := range s.textNames {
+		most := mostGuessed
+		if c == 0 && s.labelled {
+			most = mostChosen
+		}
+		if n := s.distinct(c); n > 1 && n <= most && n < len(s.sample) {
+			return c
+		}
+	}
+	return -1
+}
+
+// namer returns what to call a row: its cell in a text column that tells rows
+// apart, or else its number. named reports which.
+func (s *survey) namer() (name func(point) string, named bool) {
+	for c := range s.textNames {
+		if 10*s.distinct(c) >= 9*len(s.sample) {
+			return func(p point) string { return p.text[c] }, true
+		}
+	}
+	return func(p point) string { return "row " + strconv.Itoa(p.row+1) }, false
+}
+
+// column collects one value from each point.
+func column(points []point, of func(point) float64) []float64 {
+	values := make([]float64, len(points))
+	for i, p := range points {
+		values[i] = of(p)
+	}
+	return values
+}

@@ -1,0 +1,44 @@
+package source
+
+import (
+	"context"
+	"io"
+	"sync/atomic"
+)
+
+// meter counts the bytes of one reading, and ends it when its context ends.
+type meter struct {
+	ctx    context.Context
+	report func(done, total int64)
+	done   atomic.Int64
+	total  int64
+}
+
+func (m *meter) count(n int, err error) (int, error) {
+	if done := m.done.Add(int64(n)); m.report != nil {
+		m.report(done, m.total)
+	}
+	if m.ctx.Err() != nil {
+		return 0, m.ctx.Err()
+	}
+	return n, err
+}
+
+type meteredPipe struct {
+	pipe io.Reader
+	*meter
+}
+
+func (m meteredPipe) Read(p []byte) (int, error) { return m.count(m.pipe.Read(p)) }
+
+// meteredFile can also seek, which lets column-order NPY be read in row blocks.
+type meteredFile struct {
+	*io.SectionReader
+	*meter
+}
+
+func (m meteredFile) Read(p []byte) (int, error) { return m.count(m.SectionReader.Read(p)) }
+
+func (m meteredFile) ReadAt(p []byte, offset int64) (int, error) {
+	return m.count(m.SectionReader.ReadAt(p, offset))
+}

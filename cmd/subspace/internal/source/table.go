@@ -1,0 +1,135 @@
+package source
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio"
+)
+
+// Layout tells what reading with o would give. It consumes nothing.
+func (s *Source) Layout(ctx context.Context, o matio.Options) (matio.Layout, error) {
+	if s.pictures != nil {
+		return s.pictures.layout(ctx, o)
+	}
+	o.Name = s.Name
+	r, err := matio.NewReader(s.head(), o)
+	if err != nil {
+		return matio.Layout{}, err
+	}
+	return r.Layout(), nil
+}
+
+// ReadAll reads the whole table, unless it would not fit in memory.
+func ReadAll[T linalg.Float](ctx context.Context, s *Source, o matio.Options) (matio.Table[T], error) {
+	if s.pictures != nil {
+		return pictureTable[T](ctx, s.pictures, o)
+	}
+	r, err := s.reader(ctx, o)
+	if err != nil {
+		return matio.Table[T]{}, err
+	}
+	table, err := matio.ReadAll[T](r)
+	s.Dropped, s.Filled = r.Dropped(), r.Filled()
+	return table, err
+}
+
+// Blocks reads the table a few megabytes at a time, the next block while the
+// caller works on this one. A block is valid until the next is asked for.
+func Blocks[T linalg.Float](ctx context.Context, s *Source, o matio.Options) iter.Seq2[matio.Table[T], error] {
+	return func(yield func(matio.Table[T], error) bool) {
+		if s.pictures != nil {
+			yield(pictureTable[T](ctx, s.pictures, o))
+			return
+		}
+		r, err := s.blockReader(ctx, o)
+		if err != nil {
+			yield(matio.Table[T]{}, err)
+			return
+		}
+		for block, err := range readAhead(matio.Blocks[T](r)) {
+			if !yield(block, err) || err != nil {
+				return
+			}
+		}
+		s.Dropped, s.Filled = r.Dropped(), r.Filled()
+	}
+}
+
+func (s *Source) reader(ctx context.Context, o matio.Options) (*matio.Reader, error) {
+	o.Name = s.Name
+	return matio.NewReader(s.bytes(ctx), o)
+}
+
+// blockReader first does what reading in blocks cannot do in one pass: finding
+// the means that fill gaps, and seeking in a column-order array.
+func (s *Source) blockReader(ctx context.Context, o matio.Options) (*matio.Reader, error) {
+	layout, err := s.Layout(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	needsMeans := o.Missing == matio.MissingMean && o.Fill == nil
+	if needsMeans || !layout.Streams {
+		if err := s.Keep(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if needsMeans {
+		r, err := s.reader(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		if o.Fill, err = matio.Means(r); err != nil {
+			return nil, err
+		}
+	}
+	return s.reader(ctx, o)
+}
+
+// readAhead runs blocks one step ahead on another goroutine. That reuses its
+// buffers, so each block is copied, to two buffers in turn: when the caller
+// takes one block, it has finished with the one before.
+func readAhead[T linalg.Float](blocks iter.Seq2[matio.Table[T], error]) iter.Seq2[matio.Table[T], error] {
+	type result struct {
+		block matio.Table[T]
+		err   error
+	}
+	return func(yield func(matio.Table[T], error) bool) {
+		ready, abandoned := make(chan result), make(chan struct{})
+		defer close(abandoned)
+		go func() {
+			defer close(ready)
+			var buffer, inUse []T
+			for block, err := range blocks {
+				if err == nil {
+					block, buffer = copyBlock(block, buffer)
+				}
+				select {
+				case ready <- result{block, err}:
+					buffer, inUse = inUse, buffer
+				case <-abandoned:
+					return
+				}
+			}
+		}()
+		for r := range ready {
+			if !yield(r.block, r.err) {
+				return
+			}
+		}
+	}
+}
+
+func copyBlock[T linalg.Float](block matio.Table[T], buffer []T) (matio.Table[T], []T) {
+	rows, cols := block.Data.Dims()
+	buffer = slices.Grow(buffer[:0], rows*cols)[:rows*cols]
+	data := linalg.Wrap(rows, cols, buffer)
+	data.CopyFrom(block.Data)
+	block.Data, block.Labels, block.Text = data, slices.Clone(block.Labels), slices.Clone(block.Text)
+	for c, column := range block.Text {
+		block.Text[c] = slices.Clone(column)
+	}
+	return block, buffer
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/subspace/subspace/internal/atomicfile"
+	"github.com/subspace/subspace/internal/report"
+)
+
+// checkOutputs finds, before any long work, the outputs that could not or must
+// not be written. Empty ones are not wanted.
+func checkOutputs(outputs []string, inputs ...string) error {
+	seen := map[string]bool{}
+	for _, output := range outputs {
+		if output == "" {
+			continue
+		}
+		if output == "-" {
+			return errors.New(`standard output carries the summary: name a file in place of "-"`)
+		}
+		if err := atomicfile.CheckNotInput(output, inputs...); err != nil {
+			return err
+		}
+		if info, err := os.Stat(output); err == nil && info.IsDir() {
+			return fmt.Errorf("cannot write %s: it is a folder", output)
+		}
+		folder, err := filepath.EvalSymlinks(filepath.Dir(output))
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("cannot write %s: there is no folder %s", output, filepath.Dir(output))
+		}
+		name, err := filepath.Abs(filepath.Join(folder, filepath.Base(output)))
+		if err != nil {
+			return err
+		}
+		if seen[name] {
+			return fmt.Errorf("%s is named for two outputs", output)
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+// writeOutput replaces the file at path, unless write fails or ctx ends first.
+func writeOutput(ctx context.Context, path string, write func(io.Writer) error) error {
+	return atomicfile.Write(path, 0o666, func(w io.Writer) error {
+		if err := write(w); err != nil {
+			return err
+		}
+		return ctx.Err()
+	})
+}
+
+// fitOutputs are the options that say what becomes of a fitted model.
+type fitOutputs struct {
+	Output string `short:"o" placeholder:"MODEL" help:"Save the model, as a file that numpy.load can also open."`
+	Report string `placeholder:"HTML" help:"Write a report with figures, as one HTML file."`
+	JSON   bool   `help:"Print the result as JSON."`
+}
+
+func (o fitOutputs) paths() []string { return []string{o.Output, o.Report} }
+
+// write saves the model and the report, as far as they are wanted.
+func (o fitOutputs) write(ctx context.Context, save func(path string) error, page func() (*report.Page, error)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if o.Output != "" {
+		if err := save(o.Output); err != nil {
+			return err
+		}
+	}
+	if o.Report == "" {
+		return nil
+	}
+	p, err := page()
+	if err != nil {
+		return err
+	}
+	return writeOutput(ctx, o.Report, p.Write)
+}
+
+// facts lists what write has written.
+func (o fitOutputs) facts() []report.Fact {
+	var facts []report.Fact
+	if o.Output != "" {
+		facts = append(facts, report.Fact{Name: "model", Value: o.Output})
+	}
+	if o.Report != "" {
+		facts = append(facts, report.Fact{Name: "report", Value: o.Report})
+	}
+	return facts
+}

@@ -1,0 +1,279 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/subspace/internal/reports"
+	"github.com/subspace/subspace/cmd/subspace/internal/source"
+	"github.com/subspace/subspace/internal/memory"
+	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio"
+	"github.com/subspace/subspace/pca"
+)
+
+type pcaCmd struct {
+	In string `arg:"" help:"Delimited text, an NPY array, or a folder or zip of images; - is standard input."`
+
+	Components  *int       `short:"k" xor:"count" placeholder:"N" help:"Keep N components (default: all)."`
+	Variance    *float64   `xor:"count" placeholder:"F" help:"Keep the fewest components that explain this share of the variance, such as 0.95."`
+	Standardize bool       `aliases:"standardise" help:"Divide each column by its standard deviation: for columns in different units."`
+	Whiten      bool       `help:"Scale the scores to unit variance."`
+	Method      pca.Method `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. Only auto, the default, streams large input."`
+
+	Outputs fitOutputs `embed:""`
+	Table   tableFlags `embed:"" group:"Reading tables:"`
+}
+
+func (*pcaCmd) Help() string {
+	return `Rows are samples and numeric columns are features. Text columns are carried along as labels.
+
+Examples:
+
+  subspace pca iris.csv --report iris.html
+  subspace pca USArrests.csv --standardize -k 2 -o arrests.npz
+  subspace pca embeddings.npy --variance 0.95 -o embeddings.npz
+  subspace pca faces/ -k 20 --report faces.html
+  gzip -dc log.csv.gz | subspace pca - --exclude id --missing drop --json`
+}
+
+func (c *pcaCmd) Validate() error {
+	if c.Variance != nil && !(*c.Variance > 0 && *c.Variance <= 1) {
+		return fmt.Errorf("--variance is a share above 0 and at most 1, such as 0.95, not %v", *c.Variance)
+	}
+	return checkCount(c.Components)
+}
+
+func checkCount(k *int) error {
+	if k != nil && *k < 1 {
+		return fmt.Errorf("-k must be at least 1, not %d", *k)
+	}
+	return nil
+}
+
+// orZero returns an optional flag's value, or the zero that means its default.
+func orZero[T any](flag *T) (value T) {
+	if flag != nil {
+		value = *flag
+	}
+	return value
+}
+
+func (c *pcaCmd) Run(ctx context.Context, con *console) error {
+	return withInput(ctx, con, c.In, c.Table, c.Outputs.paths(), func(in *input) error {
+		if err := in.inspect(ctx, con, c.Outputs.paths()); err != nil {
+			return err
+		}
+		if in.layout.Float32 {
+			return runPCA[float32](ctx, con, c, in)
+		}
+		return runPCA[float64](ctx, con, c, in)
+	})
+}
+
+func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *input) error {
+	options := pca.Options{
+		Method: c.Method, Components: orZero(c.Components), Variance: orZero(c.Variance),
+		Standardize: c.Standardize, Whiten: c.Whiten, FeatureNames: in.layout.Names,
+	}
+	fit := fitInMemory[T]
+	if c.Method == pca.Auto && worthStreaming(in) {
+		fit = fitStreaming[T]
+		if c.Outputs.Report != "" {
+			if err := in.Keep(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	model, again, err := fit(ctx, con, in, options)
+	if err != nil {
+		return err
+	}
+	if model.Components() == 0 {
+		return fmt.Errorf("%s has no variance: all its rows are the same", in.Name)
+	}
+
+	facts := slices.Concat(in.facts(model.Samples()), pcaFacts(model))
+	err = c.Outputs.write(ctx, model.Save, func() (*report.Page, error) {
+		defer in.track(con, "surveying").finish()
+		return reports.PCA(in.Name, facts, model, again)
+	})
+	if err != nil {
+		return err
+	}
+	if c.Outputs.JSON {
+		return con.printJSON(newPCAResult(model, in))
+	}
+	printPCA(con, slices.Concat(facts, c.Outputs.facts()), model)
+	if hint := scaleHint(model); hint != "" {
+		con.printf("\n%s\n", hint)
+	}
+	return nil
+}
+
+// worthStreaming reports whether the input is large and tall. A stream holds a
+// square of the columns and always finds every component, so an input that is
+// small or wide, and fits, is better fitted in memory.
+func worthStreaming(in *input) bool {
+	const smallBytes, fewColumns = 16 << 20, 2048
+	size, known := in.Size()
+	if in.IsPictures() || (known && size < smallBytes) {
+		return false
+	}
+	cols, rows := float64(in.layout.Cols), float64(in.layout.Rows)
+	if rows < 0 { // text, or a pipe of it
+		if !known {
+			return cols <= fewColumns
+		}
+		const bytesPerCell = 6
+		rows = float64(size) / bytesPerCell / cols
+	}
+	fits := 8*rows*cols < float64(memory.Limit())/2
+	return rows > 2*cols && (cols <= fewColumns || !fits)
+}
+
+// blocks is an input, a part at a time.
+type blocks[T linalg.Float] = iter.Seq2[matio.Table[T], error]
+
+// fitInMemory returns the model and a way to go through the input again.
+func fitInMemory[T linalg.Float](ctx context.Context, con *console, in *input, o pca.Options) (*pca.Model[T], blocks[T], error) {
+	advice := "use fewer rows or columns"
+	if o.Method != pca.Auto {
+		advice = "without --method, tall input is streamed"
+	}
+	table, err := readAll[T](ctx, con, in, advice)
+	if err != nil {
+		return nil, nil, err
+	}
+	bar := con.progress("fitting")
+	defer bar.finish()
+	o.OnProgress = func(p pca.Progress) { bar.set(int64(p.Done), int64(p.Total)) }
+	model, err := pca.Fit(ctx, table.Data, o)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", in.Name, err)
+	}
+	return model, func(yield func(matio.Table[T], error) bool) { yield(table, nil) }, nil
+}
+
+// readAll reads the whole input, or refuses it with advice.
+func readAll[T linalg.Float](ctx context.Context, con *console, in *input, advice string) (matio.Table[T], error) {
+	defer in.track(con, "reading").finish()
+	table, err := source.ReadAll[T](ctx, in.Source, in.options)
+	if errors.Is(err, matio.ErrTooLarge) {
+		err = fmt.Errorf("%w; %s", err, advice)
+	}
+	return table, err
+}
+
+// fitStreaming is fitInMemory for input of any length.
+func fitStreaming[T linalg.Float](ctx context.Context, con *console, in *input, o pca.Options) (*pca.Model[T], blocks[T], error) {
+	if o.Components > in.layout.Cols { // known now, so not worth the reading
+		return nil, nil, fmt.Errorf("%s has %s, too few for -k %d", in.Name, format.Count(in.layout.Cols, "column"), o.Components)
+	}
+	stream, err := pca.NewStream[T](in.layout.Cols)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", in.Name, err)
+	}
+	defer in.track(con, "fitting").finish()
+	for block, err := range source.Blocks[T](ctx, in.Source, in.options) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := stream.Add(ctx, block.Data); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", in.Name, err)
+		}
+	}
+	model, err := stream.Fit(ctx, o)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", in.Name, err)
+	}
+	again := in.options
+	again.Fill = model.Mean() // filling gaps with the means has not moved them
+	return model, source.Blocks[T](ctx, in.Source, again), nil
+}
+
+func pcaFacts[T linalg.Float](model *pca.Model[T]) []report.Fact {
+	steps := []string{"columns centred"}
+	if model.Standardized() {
+		steps[0] += " and standardised"
+	}
+	if model.Whitened() {
+		steps = append(steps, "scores whitened")
+	}
+	facts := []report.Fact{
+		{Name: "method", Value: fmt.Sprintf("%v, because %s", model.Method(), model.Reason())},
+		{Name: "scaling", Value: strings.Join(steps, ", ")},
+	}
+	if constant := constantColumns(model); len(constant) > 0 {
+		facts = append(facts, report.Fact{Name: "constant", Value: fmt.Sprintf("%s (%s)", format.List(constant), format.Count(len(constant), "column"))})
+	}
+	var kept float64
+	for _, ratio := range model.Ratios() {
+		kept += ratio
+	}
+	return append(facts, report.Fact{
+		Name: "kept", Value: fmt.Sprintf("%s, with %s of the variance", format.Count(model.Components(), "component"), format.Percent(kept)),
+	})
+}
+
+func constantColumns[T linalg.Float](model *pca.Model[T]) []string {
+	names := format.Columns(model.FeatureNames(), model.Features())
+	var constant []string
+	for _, j := range model.ConstantFeatures() {
+		constant = append(constant, names[j])
+	}
+	return constant
+}
+
+// scaleHint points out the commonest mistake in PCA: a first component that is
+// just the column with the largest numbers.
+func scaleHint[T linalg.Float](model *pca.Model[T]) string {
+	if model.Standardized() || model.Features() < 2 || model.Ratios()[0] < 0.9 {
+		return ""
+	}
+	j := slices.IndexFunc(model.Axis(0), func(weight T) bool { return weight > 0.95 })
+	if j < 0 {
+		return ""
+	}
+	return fmt.Sprintf("PC1 is little more than %s, whose numbers are the most spread out.\nIf the columns are in different units, use --standardize.",
+		format.Columns(model.FeatureNames(), model.Features())[j])
+}
+
+func printPCA[T linalg.Float](con *console, facts []report.Fact, model *pca.Model[T]) {
+	con.printFacts(facts)
+	con.printf("\nVariance\n")
+	con.printTable(1, reports.VarianceTable(model))
+	printAxes(con, "Loadings", "PC", model.Axes(), model.FeatureNames(), format.Weight)
+}
+
+type pcaResult[T linalg.Float] struct {
+	Kind string `json:"kind"`
+	jsonInput
+	Method        pca.Method `json:"method"`
+	Reason        string     `json:"reason"`
+	Standardized  bool       `json:"standardized"`
+	Whitened      bool       `json:"whitened"`
+	Constant      []string   `json:"constant_columns,omitempty"`
+	Mean          []float64  `json:"mean"`
+	Deviations    []float64  `json:"deviations,omitempty"`
+	TotalVariance float64    `json:"total_variance"`
+	Variances     []float64  `json:"variances"`
+	Ratios        []float64  `json:"ratios"`
+	Components    [][]T      `json:"components"`
+}
+
+func newPCAResult[T linalg.Float](model *pca.Model[T], in *input) pcaResult[T] {
+	return pcaResult[T]{
+		Kind: "pca", jsonInput: newJSONInput(model.Samples(), model.Features(), model.FeatureNames(), in),
+		Method: model.Method(), Reason: model.Reason(),
+		Standardized: model.Standardized(), Whitened: model.Whitened(), Constant: constantColumns(model),
+		Mean: model.Mean(), Deviations: model.Deviations(), TotalVariance: model.TotalVariance(),
+		Variances: model.Variances(), Ratios: model.Ratios(), Components: rowsOf(model.Axes()),
+	}
+}
