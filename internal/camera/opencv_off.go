@@ -1,0 +1,5 @@
+//go:build !gocv
+
+package camera
+
+func openCV() (backend, error) { return nil, ErrNoOpenCV }
