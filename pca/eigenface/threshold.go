@@ -9,9 +9,6 @@ const (
 	// ownMargin allows for faces to come, which differ more from the training
 	// images than those do among themselves.
 	ownMargin = 1.5
-	// With this many people behind the strangers' scores, half of the gap
-	// between them and the enrolled faces is kept in reserve.
-	fewPeople = 3
 )
 
 // strangerDistance is about as close as strangers come to one person's subspace.
@@ -21,21 +18,28 @@ var strangerDistance = [...]float64{Raw: 0.1, TanTriggs: 0.9, Gradients: 0.27}
 // threshold returns the highest score that is accepted. The strangers' scores
 // come from the given number of people.
 func (h HeldOut) threshold(falseAccept float64, people int, t Trial) float64 {
+	own := h.ownThreshold(t)
 	if len(h.Strangers) == 0 {
-		limit := ownMargin * quantile(h.Right, ownShare)
-		if t.Method == Fisherfaces {
-			return limit
-		}
-		return min(limit, max(strangerDistance[t.Lighting], quantile(h.Right, 0.5)))
+		return own
 	}
-	limit := lowerTail(h.Strangers, falseAccept)
-	if len(h.Right) == 0 {
+	limit, usual := lowerTail(h.Strangers, falseAccept), lowerTail(h.Strangers, DefaultFalseAccept)
+	if len(h.Right) == 0 || usual <= own {
 		return limit
 	}
 	// The fewer people were seen, the likelier the next comes closer than any of
-	// them. Where there is a gap, giving part of it up costs the enrolled little.
-	gap := max(limit-quantile(h.Right, ownShare), 0)
-	return limit - gap*fewPeople/float64(people+fewPeople)
+	// them. So two people get the threshold that each would have alone, and the
+	// strangers' scores gain weight as there are more.
+	caution := 4 / float64(people+2)
+	return limit * (1 - caution*(1-own/usual))
+}
+
+// ownThreshold needs no strangers.
+func (h HeldOut) ownThreshold(t Trial) float64 {
+	limit := ownMargin * quantile(h.Right, ownShare)
+	if t.Method == Fisherfaces {
+		return limit
+	}
+	return min(limit, max(strangerDistance[t.Lighting], quantile(h.Right, 0.5)))
 }
 
 // quantile interpolates among sorted values. Its positions are those at which
