@@ -73,11 +73,14 @@ func graded(largest, smallest float64, n int) bool {
 const eliminationWork = 1 << 22
 
 // needsElimination picks out the matrices on which pivoted QR can lose digits
-// that the entries determine: those graded on both sides, and those, such as
-// bidiagonal ones, whose pattern of zeros hides a grading.
+// that the entries determine: those graded on both sides; those, such as
+// bidiagonal ones, whose pattern of zeros hides a grading; and those whose columns
+// differ so much that a reflector's entries would underflow.
 func (in input[T]) needsElimination() bool {
 	n, m := in.y.Dims()
-	return in.sparse || (in.rowsGraded && in.colsGraded && n*n <= eliminationWork/m)
+	smallest, largest := extremes(in.colSizes, nil)
+	return in.sparse || (in.rowsGraded && in.colsGraded && n*n <= eliminationWork/m) ||
+		largest > math.Ldexp(smallest, maxExponent[T]()-16)
 }
 
 // sizes returns the sum of magnitudes in each row and in each column.

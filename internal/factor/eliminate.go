@@ -35,11 +35,24 @@ func Eliminate[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (linalg.
 			if row := y.Row(i); row[col] != 0 {
 				multiplier := row[col] / pivotRow[col]
 				l.Set(k, origin[i], multiplier)
-				linalg.Axpy(-multiplier, pivotRow, row)
+				if math.Abs(float64(multiplier)) >= 0x1p-100 {
+					linalg.Axpy(-multiplier, pivotRow, row)
+				} else {
+					subtractTiny(row, pivotRow, col)
+				}
 				row[col] = 0
 				largest[i] = float64(linalg.MaxAbs(row))
 			}
 		}
 	}
 	return l, nil
+}
+
+// subtractTiny eliminates with a multiplier that may have underflowed, by
+// dividing the pivot's row instead.
+func subtractTiny[T linalg.Float](row, pivotRow []T, col int) {
+	lead, pivot := float64(row[col]), float64(pivotRow[col])
+	for j, v := range pivotRow {
+		row[j] -= T(lead * (float64(v) / pivot))
+	}
 }
