@@ -181,6 +181,13 @@ func segments(label string, c color.Color, from, to []point) plot.Line {
 	return plot.Line{X: x, Y: y, Label: label, Color: c}
 }
 
+// ghosts shows where points were.
+func ghosts(points ...point) plot.Scatter {
+	s := marks("", plot.Grey, plot.Circle, points...)
+	s.Size = 7
+	return s
+}
+
 // drops shows as dashes how points moved.
 func drops(from, to []point) plot.Line {
 	line := segments("", plot.Grey, from, to)
@@ -195,11 +202,17 @@ func (c *cloud) ellipse(label string, radius float64) plot.Ellipse {
 // arrows draws the eigenvectors from the mean, at the given lengths.
 func (c *cloud) arrows(lengths [2]float64) []plot.Layer {
 	var layers []plot.Layer
-	for i, name := range first([]string{"first eigenvector", "second eigenvector"}, c.model.Components()) {
+	for i, name := range first([]string{"eigenvector 1", "eigenvector 2"}, c.model.Components()) {
 		tip := c.mean.plus(lengths[i], c.axes[i])
 		layers = append(layers, plot.Arrow{X0: c.mean[0], Y0: c.mean[1], X1: tip[0], Y1: tip[1], Label: name, Color: axisColors[i]})
 	}
 	return layers
+}
+
+func (c *cloud) axesFigure(title string, lengths [2]float64) plot.Plot {
+	p := plane(title, c.ellipse("1σ ellipse", 1), numbered("points", c.points))
+	p.Add(c.arrows(lengths)...)
+	return p
 }
 
 func (c *cloud) deviations() [2]float64 { return [2]float64{c.deviation(0), c.deviation(1)} }

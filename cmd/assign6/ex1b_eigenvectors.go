@@ -17,14 +17,9 @@ func solveEigenvectors(ctx context.Context, in *inputs, s *solution) error {
 	if err != nil {
 		return err
 	}
-	panel := func(title string, lengths [2]float64) plot.Figure {
-		p := plane(title, c.ellipse("1σ ellipse", 1), numbered("points", c.points))
-		p.Add(c.arrows(lengths)...)
-		return p
-	}
 	s.figure("eigenvectors", plot.Panels{Columns: 2, Figures: []plot.Figure{
-		panel("Scaled by the eigenvalue", c.variances),
-		panel("Scaled by its square root", c.deviations()),
+		c.axesFigure("Scaled by the eigenvalue", c.variances),
+		c.axesFigure("Scaled by its square root", c.deviations()),
 	}}, "The points with a red and a green arrow from their mean, at two scales",
 		"An eigenvalue is a variance, in squared units. Its root is a standard deviation, in the units of the data, and reaches exactly to the 1σ ellipse.")
 	s.Answer("How do the eigenvectors relate to the data?", c.explainAxes())
@@ -77,25 +72,29 @@ func (c *cloud) changes() []change {
 	return []change{
 		{"A point at the mean", "A point added at the mean", c.mean, -1},
 		{"A point along the first axis", "A point added far along the first axis", at(3, 0), -1},
-		{"An outlier across it", "An outlier added far from that axis", at(-1, 3), -1},
+		{"An outlier off that axis", "An outlier added far from that axis", at(-1, 3), -1},
 		{fmt.Sprintf("Point %d moved", end+1), fmt.Sprintf("Moving point %d across the axis", end+1), c.points[end].plus(-2*c.deviation(0), c.axes[1]), end},
 	}
 }
 
 // apply refits the changed points, and draws the result over the old first axis.
-func (c *cloud) apply(ctx context.Context, ch change) (*cloud, plot.Plot, error) {
+// The new axes take the signs nearest to those of like, so that no arrow flips.
+func (c *cloud) apply(ctx context.Context, ch change, like *cloud) (*cloud, plot.Plot, error) {
 	kept := slices.Clone(c.points)
 	before := c.firstAxis(c.points)
 	before.Label, before.Color, before.Dashed = "first axis before", plot.Grey, true
 	p := plane(ch.title, before)
 	if ch.moved >= 0 {
 		old := c.points[ch.moved]
-		p.Add(drops([]point{old}, []point{ch.to}), marks("", plot.Grey, plot.Ring, old))
+		p.Add(drops([]point{old}, []point{ch.to}), ghosts(old))
 		kept = slices.Delete(kept, ch.moved, ch.moved+1)
 	}
 	after, err := fitCloud(ctx, append(kept, ch.to), pca.Direct)
 	if err != nil {
 		return nil, p, err
+	}
+	for i, axis := range after.axes {
+		after.axes[i] = point{}.plus(math.Copysign(1, axis.dot(like.axes[i])), axis)
 	}
 	p.Add(after.ellipse("", 1), marks("", plot.Blue, plot.Circle, kept...))
 	p.Add(after.arrows(after.deviations())...)
@@ -111,7 +110,7 @@ func showChanges(ctx context.Context, c *cloud, s *solution) error {
 	}
 	var effects []string
 	for _, ch := range c.changes() {
-		after, p, err := c.apply(ctx, ch)
+		after, p, err := c.apply(ctx, ch, c)
 		if err != nil {
 			return err
 		}
@@ -139,23 +138,25 @@ func showChanges(ctx context.Context, c *cloud, s *solution) error {
 
 // showOrbit animates an added point that circles the mean.
 func showOrbit(ctx context.Context, c *cloud, s *solution) error {
-	const steps = 24
+	const steps = 36
 	radius := 2.5 * c.deviation(0)
 	reach := 1.1 * radius
 	for _, p := range c.points {
 		reach = max(reach, 1.1*p.distance(c.mean))
 	}
 	frames := make([]plot.Figure, steps)
+	previous := c
 	for i := range frames {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / steps)
-		_, p, err := c.apply(ctx, change{title: "One added point pulls the axes", to: c.mean.plus(radius, point{cos, sin}), moved: -1})
+		added := change{title: "One added point pulls the axes", to: c.mean.plus(radius, point{cos, sin}), moved: -1}
+		after, p, err := c.apply(ctx, added, previous)
 		if err != nil {
 			return err
 		}
 		p.X.Min, p.X.Max = c.mean[0]-reach, c.mean[0]+reach
 		p.Y.Min, p.Y.Max = c.mean[1]-reach, c.mean[1]+reach
-		p.Width, p.Height = 560, 420
-		frames[i] = p
+		p.Width, p.Height = 620, 640
+		frames[i], previous = p, after
 	}
 	s.animation("orbit", frames, "A point circles the others while the eigenvectors swing after it",
 		"An added point circles the mean at a fixed distance. The first eigenvector leans towards it, and the ellipse stretches.")

@@ -15,14 +15,10 @@ func solveCumulative(ctx context.Context, in *inputs, s *solution) error {
 	}
 	shares := cumulative(c.variances[:])
 	s.figure("cumulative", plot.Plot{
-		Title: "Cumulative eigenvalues", Width: 560, Height: 380,
-		X: plot.Axis{Label: "eigenvectors kept", Integer: true},
-		Y: plot.Axis{Label: "share of the variance", Percent: true, Min: 0, Max: 1.1},
-		Layers: []plot.Layer{
-			plot.Bars{Y: shares},
-			plot.Text{X: 1, Y: shares[0] + 0.04, Text: percent(shares[0])},
-			plot.Text{X: 2, Y: shares[1] + 0.04, Text: percent(shares[1])},
-		},
+		Title: "Cumulative eigenvalues", Width: 560, Height: 440,
+		X:      plot.Axis{Label: "eigenvectors kept", Names: []string{"the first: " + percent(shares[0]), "both: " + percent(shares[1])}},
+		Y:      plot.Axis{Label: "share of the variance", Percent: true},
+		Layers: []plot.Layer{plot.Bars{Y: shares}},
 	}, "Two bars, the second at 100%", "The running sum of the eigenvalues, divided by their total so that it ends at 1.")
 	s.Answer("What share of the variance does the first eigenvector explain?", fmt.Sprintf(
 		"%s: λ1 / (λ1 + λ2) = %s / %s. The eigenvalues add up to the total variance, that of x plus that of y, so dropping the second eigenvector loses %s of it.",

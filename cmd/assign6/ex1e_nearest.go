@@ -126,7 +126,7 @@ func (r search) figure(c *cloud) plot.Figure {
 		plane(fmt.Sprintf("Before: point %d, at %s", r.before+1, num(r.distanceBefore)),
 			c.firstAxis(all), link(r.query, r.points[r.before]), numbered("points", r.points), query(r.query)),
 		plane(fmt.Sprintf("After: point %d, at %s", r.after+1, num(r.distanceAfter)),
-			c.firstAxis(all), drops(all, append(slices.Clone(r.landed), r.landedQuery)), marks("", plot.Grey, plot.Ring, all...),
+			c.firstAxis(all), drops(all, append(slices.Clone(r.landed), r.landedQuery)), ghosts(all...),
 			link(r.landedQuery, r.landed[r.after]), numbered("points", r.landed), query(r.landedQuery)),
 	}}
 }

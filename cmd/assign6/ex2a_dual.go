@@ -48,13 +48,10 @@ func solveDual(ctx context.Context, in *inputs, s *solution) error {
 	if direct.round() {
 		s.Text("The eigenvalues are equal, so every perpendicular pair is a valid answer, and only the eigenvalues are compared.")
 	}
-	panel := func(title string, c *cloud) plot.Figure {
-		p := plane(title, c.ellipse("1σ ellipse", 1), numbered("points", c.points))
-		p.Add(c.arrows(c.deviations())...)
-		return p
-	}
-	s.figure("dual", plot.Panels{Columns: 2, Figures: []plot.Figure{panel("Direct PCA", direct), panel("Dual PCA", dual)}},
-		"The eigenvectors by the two methods, side by side", "Both methods' eigenvectors, one standard deviation long.")
+	s.figure("dual", plot.Panels{Columns: 2, Figures: []plot.Figure{
+		direct.axesFigure("Direct PCA", direct.deviations()),
+		dual.axesFigure("Dual PCA", dual.deviations()),
+	}}, "The eigenvectors by the two methods, side by side", "Both methods' eigenvectors, one standard deviation long.")
 
 	s.Answer("Why do only two eigenvectors remain?", explainDualRank(n, rank))
 	factor := float64(n - 1) // (N-1)/(m-1), with m = 2

@@ -34,7 +34,6 @@ func solveRoundTrip(ctx context.Context, in *inputs, s *solution) error {
 	there := plane("There: in PCA space", plot.HLine{Color: axisColors[0]}, plot.VLine{Color: axisColors[1]}, numbered("projected", scores))
 	there.X.Label, there.Y.Label = "first component", "second component"
 	rings := marks("reconstructed", plot.Orange, plot.Ring, rebuilt...)
-	rings.Size = 14
 	s.figure("round-trip", plot.Panels{Columns: 2, Figures: []plot.Figure{there, plane("And back", rings, numbered("original", c.points))}},
 		"The points in PCA space, and their reconstructions as rings around the originals",
 		"PCA space shows the same shape, centred and turned (or mirrored) so that its longest extent lies along the first axis.")

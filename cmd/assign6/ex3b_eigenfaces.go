@@ -120,7 +120,8 @@ func explainEigenfaces(f *series, model *pca.Model[float64]) string {
 		sentences = append(sentences, fmt.Sprintf("Number %d %s.", i+1, f.describeAxis(model.Axis(i))))
 	}
 	return fmt.Sprintf("The ways in which the images of a series differ from their mean, strongest first; those shown hold %s of the variance of series %s. %s "+
-		"Where one person sits still and only the lamp moves, as in the course's series, the identity is in the mean and the eigenvectors are patterns of light and shadow.",
+		"Where one person sits still and only the lamp moves, as in the course's series, the identity is in the mean and the eigenvectors are patterns of light and shadow: "+
+		"a lamp that moves up or down changes both sides of the face alike, and one that moves sideways changes them oppositely.",
 		percent(share), f.name, strings.Join(sentences, " "))
 }
 
@@ -137,14 +138,17 @@ var contrasts = []struct {
 
 // describeAxis says what an eigenvector does to a picture, by the contrast that its signs follow best.
 func (f *series) describeAxis(axis []float64) string {
-	const convincing = 0.75
-	var total, symmetry float64
+	const convincing, lopsided = 0.75, 0.6
+	var total, onLeft, symmetry float64
 	signed := make([]float64, len(contrasts))
 	for i, v := range axis {
 		row, column := i/f.width, i%f.width
 		total += math.Abs(v)
 		symmetry += v * axis[row*f.width+f.width-1-column]
 		x, y := float64(2*column+1)/float64(f.width)-1, float64(2*row+1)/float64(f.height)-1
+		if x < 0 {
+			onLeft += math.Abs(v)
+		}
 		for c, contrast := range contrasts {
 			if contrast.inside(x, y) {
 				signed[c] += v
@@ -156,7 +160,13 @@ func (f *series) describeAxis(axis []float64) string {
 	agreement := each(signed, func(sum float64) float64 { return (1 + math.Abs(sum)/total) / 2 })
 	switch best := slices.Max(agreement); {
 	case best >= convincing:
-		return fmt.Sprintf("%s (%.0f%% of its weight follows that pattern)", contrasts[slices.Index(agreement, best)].effect, 100*best)
+		effect := contrasts[slices.Index(agreement, best)].effect
+		if onLeft > lopsided*total {
+			effect += ", mostly on the left"
+		} else if onLeft < (1-lopsided)*total {
+			effect += ", mostly on the right"
+		}
+		return fmt.Sprintf("%s (%.0f%% of its weight has the sign for that)", effect, 100*best)
 	case symmetry > 0.5:
 		return "changes smaller regions, alike on the left and on the right"
 	case symmetry < -0.5:
@@ -199,9 +209,7 @@ func (e edit) differenceTile(f *series) plot.Tile {
 	if e.changed == 0 {
 		largest = tiny(e.largest)
 	}
-	tile := f.change(e.difference, e.largest, count(e.changed, "pixel")+" changed\nlargest change "+largest)
-	tile.Frame = plot.Grey // or a white tile would have no edge
-	return tile
+	return f.change(e.difference, e.largest, count(e.changed, "pixel")+" changed\nlargest change "+largest)
 }
 
 // boxed returns the picture with a box around one pixel, which alone is easy to miss.

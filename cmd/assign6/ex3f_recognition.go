@@ -58,7 +58,8 @@ func solveRecognition(ctx context.Context, in *inputs, s *solution) error {
 	raw, normalised := trials[0], trials[1]
 
 	s.textf("Every other image of series %s, %d in all, builds that person's subspace. A new image goes there and back, and is accepted as that person if the error is within a threshold. "+
-		"The threshold comes from those %[2]d images alone, by leaving some out in turn and allowing a margin over their errors: no tested image helps to set it.", f.name, len(enrolled.Items))
+		"To set it, some of those %[2]d images are left out in turn, and a margin is allowed over their errors, up to a fixed distance at which strangers commonly come. "+
+		"Training sees none of the tested images.", f.name, len(enrolled.Items))
 	s.Text("It is done twice: on the raw pixels, and after Tan and Triggs's lighting normalisation, which compresses brightness, removes broad shading and evens out contrast. " +
 		"Each has its own scale of error.")
 	showErrors(in, trials, s)
@@ -176,6 +177,7 @@ func showErrors(in *inputs, trials []*trial, s *solution) {
 
 		roc := t.roc()
 		curve := plot.Line{X: roc.FalseAccept, Y: roc.TrueAccept, Label: t.name, Color: plot.Color(i)}
+		curve.Width = float64(4 - 2*i) // both show where they coincide
 		chosen := point{float64(accepted(t.strangers())) / float64(len(t.strangers())), float64(accepted(t.owner)) / float64(len(t.owner))}
 		curves.Add(curve, marks("", curve.Color, plot.Shape(i), chosen))
 		table.Rows = append(table.Rows, []string{

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -131,7 +132,7 @@ func solveDiscriminant(ctx context.Context, in *inputs, s *solution) error {
 	if err != nil {
 		return err
 	}
-	heldOut, err := crossValidate(ctx, all, len(names))
+	heldOut, lastFold, err := crossValidate(ctx, all, len(names))
 	if err != nil {
 		return err
 	}
@@ -159,10 +160,15 @@ func solveDiscriminant(ctx context.Context, in *inputs, s *solution) error {
 		table.Rows = append(table.Rows, []string{name, outOf(neighbours[i], n), outOf(heldOut[i], n)})
 	}
 	s.Table(table)
+	s.Text(explainArms(seen[ldaPlane], set))
 	s.Answer("Which separates the people better, also on images left out of the fit?", explainPlanes(neighbours, heldOut, n, len(names)))
 
-	s.figure("collapse", seen[collapsedPlane].figure(in.title("LDA after N − c = %d components", free), "discriminant", names),
-		"The images in the LDA plane after many principal components", "The same images, with as many principal components as the sheet keeps.")
+	fitted := seen[collapsedPlane].figure(fmt.Sprintf("All %d images in the fit", n), "discriminant", names)
+	strays := lastFold[collapsedPlane].figure("A fifth of them, left out of the fit", "discriminant", names)
+	fitted.Equal, strays.Equal = false, false // one discriminant may dwarf the other
+	s.figure("collapse", plot.Panels{Title: in.title("LDA after N − c components"), Columns: 2, Figures: []plot.Figure{fitted, strays}},
+		"Fitted and held-out images in the LDA plane after many principal components",
+		"With as many principal components as the sheet keeps. The two panels come from different fits, so compare only how tight the classes are.")
 	s.misleads("it keeps N − c = %d principal components before LDA. That leaves LDA so much freedom that it can squeeze each person's training images towards a dot, which says nothing about new images. "+
 		"Here the scatter within the classes is then %s of the total in the plane, against %s with %s; on held-out images the two get %d and %d of %d right.",
 		free, percent(seen[collapsedPlane].withinShare(len(names))), percent(seen[ldaPlane].withinShare(len(names))), count(k, "component"),
@@ -180,13 +186,14 @@ func solveDiscriminant(ctx context.Context, in *inputs, s *solution) error {
 
 // crossValidate counts, in each plane, the held-out images whose nearest
 // training image is of their class. Fold f holds out every fifth image from f on.
-func crossValidate(ctx context.Context, all labelled, classes int) (correct [planes]int, err error) {
+// The last fold's images are returned, to be drawn.
+func crossValidate(ctx context.Context, all labelled, classes int) (correct [planes]int, lastFold [planes]view, err error) {
 	for fold := range min(folds, len(all.classes)) {
 		train := all.subset(func(i int) bool { return i%folds != fold })
 		test := all.subset(func(i int) bool { return i%folds == fold })
 		seen, unseen, err := fitPlanes(ctx, train, test, classes)
 		if err != nil {
-			return correct, fmt.Errorf("with a fifth of the images held out: %w", err)
+			return correct, lastFold, fmt.Errorf("with a fifth of the images held out: %w", err)
 		}
 		for plane, v := range unseen {
 			for i, p := range v.points {
@@ -195,8 +202,9 @@ func crossValidate(ctx context.Context, all labelled, classes int) (correct [pla
 				}
 			}
 		}
+		lastFold = unseen
 	}
-	return correct, nil
+	return correct, lastFold, nil
 }
 
 func (l labelled) subset(keep func(i int) bool) labelled {
@@ -250,6 +258,34 @@ func (v view) figure(title, dimension string, names []string) plot.Plot {
 	}
 	p.Add(plot.Classes(x, y, v.classes, each(names, func(name string) string { return "series " + name }))...)
 	return p
+}
+
+// explainArms tests whether any images lie near the centre of the plane, and whether they are the dark ones.
+func explainArms(v view, set imageset.Set) string {
+	order := make([]int, len(v.points))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(v.points[a].dot(v.points[a]), v.points[b].dot(v.points[b])) })
+	if innermost, middle := v.points[order[0]], v.points[order[len(order)/2]]; innermost.distance(point{}) > middle.distance(point{})/2 {
+		return "No image lies near the centre of the LDA plane, where the people would be confused."
+	}
+	brightness := func(images []int) (mean float64) {
+		for _, i := range images {
+			pixels := set.Items[i].Pix
+			for _, p := range pixels {
+				mean += float64(p) / float64(len(pixels)*len(images))
+			}
+		}
+		return mean
+	}
+	few := (len(order) + 19) / 20
+	inner, outer := brightness(order[:few]), brightness(order[few:])
+	evidence := fmt.Sprintf("mean grey level is %.0f for the %s nearest the centre of the LDA plane, and %.0f for the rest.", inner, count(few, "image"), outer)
+	if inner < outer*2/3 {
+		return "The people form arms that meet in the middle, where the images are dark and show little of who is in them: the " + evidence
+	}
+	return "Darkness does not explain which images lie between the people: the " + evidence
 }
 
 func explainPlanes(neighbours, heldOut [planes]int, n, classes int) string {

@@ -65,7 +65,7 @@ func TestPointsAsPeopleTypeThem(t *testing.T) {
 		"empty rows": "\n" + strings.ReplaceAll(fivePoints, "\n", "\n\n"),
 		"decimals":   "1,0;0,0\n6,0;2,0\n5,0;4,0\n1,0;3,0\n0,0;1,0\n",
 	} {
-		in, err := loadInputs(t.Context(), &options{Data: pointsFolder(t, content), Query: []float64{0, 0}}, false)
+		in, err := loadInputs(t.Context(), &options{Data: pointsFolder(t, content)}, false)
 		require.NoError(t, err, name)
 		assert.NoError(t, in.pointsErr, name)
 		assert.Equal(t, coursePoints, in.points, name)

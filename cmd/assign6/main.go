@@ -15,6 +15,8 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -44,22 +46,29 @@ type options struct {
 	Data    string           `placeholder:"DIR_OR_ZIP" help:"The course's points.txt, faces and elephant.jpg. Without it, drawn stand-ins replace the photographs."`
 	Out     string           `placeholder:"DIR" default:"assign6-out" help:"Where the report and the figures go (default ${default})."`
 	Only    []string         `placeholder:"1a,3c" help:"Do these parts only: ${parts}. A bare 1, 2 or 3 means the whole exercise."`
-	Query   []float64        `placeholder:"X,Y" default:"3,6" help:"The point whose nearest neighbour 1e finds (default ${default})."`
+	Query   pointFlag        `placeholder:"X,Y" default:"3,6" help:"The point whose nearest neighbour 1e finds (default ${default})."`
 	Image   *int             `placeholder:"N" help:"The image of the first series that 3c rebuilds, counted from 1 (default: a seeded choice)."`
 	Camera  string           `placeholder:"SOURCE" help:"Do 3f live instead, on a camera number, a video or a stream. Needs a build with -tags gocv."`
 	Version kong.VersionFlag `help:"Print the version and the matrix kernel in use."`
 }
 
+// A pointFlag is a point typed as X,Y.
+type pointFlag point
+
+func (p *pointFlag) UnmarshalText(text []byte) error {
+	x, y, _ := strings.Cut(strings.Trim(string(text), "() "), ",")
+	for i, field := range []string{x, y} {
+		v, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+			return fmt.Errorf("%q is not two finite numbers, as in 6,6 or 2.5,-4", text)
+		}
+		p[i] = v
+	}
+	return nil
+}
+
 // Validate is called by kong once the flags are parsed.
 func (o *options) Validate() error {
-	if len(o.Query) != 2 {
-		return errors.New("--query takes two numbers, as in --query 6,6 or --query 2.5,4")
-	}
-	for _, v := range o.Query {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return fmt.Errorf("--query takes finite numbers, not %v", v)
-		}
-	}
 	if o.Image != nil && *o.Image < 1 {
 		return errors.New("--image counts from 1")
 	}

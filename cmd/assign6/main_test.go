@@ -133,8 +133,8 @@ func TestImage(t *testing.T) {
 func TestUsageErrors(t *testing.T) {
 	for args, message := range map[string]string{
 		"--only 4a":     `no part "4a"`,
-		"--query 3":     "two numbers",
-		"--query 1,2,3": "two numbers",
+		"--query 3":     "two finite numbers",
+		"--query 1,2,3": "two finite numbers",
 		"--query NaN,2": "finite",
 		"--query x,y":   "--query",
 		"--image 0":     "counts from 1",
