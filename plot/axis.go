@@ -103,7 +103,7 @@ func (r *ruler) open() {
 		size = max(size, 1)
 	}
 	switch {
-	case math.Abs(r.halfSpan()) > max(1e-14*size, 1e-300):
+	case math.Abs(r.halfSpan()) > max(1e-13*size, 1e-300):
 	case r.log || size < 1e-290:
 		r.resize(1)
 	default:

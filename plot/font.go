@@ -59,6 +59,27 @@ const (
 
 func (t turn) radians() float64 { return -float64(t) * math.Pi / 4 }
 
+// A script is a raised or lowered character, drawn from the ordinary one: the font's own are
+// too small to read as exponents, and it has no ᵀ.
+type script struct {
+	char rune
+	rise float64 // in ems
+}
+
+const scriptScale = 0.75
+
+var scripts = func() map[rune]script {
+	all := map[rune]script{}
+	add := func(from, to string, rise float64) {
+		for i, char := range []rune(from) {
+			all[char] = script{[]rune(to)[i], rise}
+		}
+	}
+	add("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀⁿ", "0123456789−+Tn", 0.375)
+	add("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn", -0.1875)
+	return all
+}()
+
 func typeface(ttf []byte) func() outlines {
 	return sync.OnceValue(func() outlines {
 		f := must(sfnt.Parse(ttf))
@@ -102,6 +123,10 @@ func (f *font) rasterize(key glyphKey) glyph {
 	if unicode.IsSpace(key.char) || unicode.IsControl(key.char) {
 		key.char = ' '
 	}
+	scale, rise := 1.0, 0.0
+	if s, ok := scripts[key.char]; ok {
+		key.char, scale, rise = s.char, scriptScale, s.rise*f.size
+	}
 	index := face.zero
 	if key.char != '0' {
 		index = must(face.GlyphIndex(&buf, key.char))
@@ -110,7 +135,8 @@ func (f *font) rasterize(key glyphKey) glyph {
 	segments := must(face.LoadGlyph(&buf, index, size, nil))
 	stamp := newStamp(1.3*f.size, key.phase, func(pen *gg.Context) {
 		pen.Rotate(key.turn.radians())
-		pen.Scale(1.0/64, 1.0/64)
+		pen.Translate(0, -rise)
+		pen.Scale(scale/64, scale/64)
 		for _, s := range segments {
 			x, y := float64(s.Args[0].X), float64(s.Args[0].Y)
 			switch s.Op {
@@ -124,5 +150,5 @@ func (f *font) rasterize(key glyphKey) glyph {
 		}
 		pen.Fill()
 	})
-	return glyph{stamp, float64(advance) / 64}
+	return glyph{stamp, scale * float64(advance) / 64}
 }

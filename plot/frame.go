@@ -6,13 +6,14 @@ import (
 )
 
 const (
-	tickLength = 5
-	tickGap    = 10 // from an axis to its tick labels
-	labelGap   = 8  // from the tick labels to the axis label
-	xTickPitch = 90 // the ideal distance between ticks
-	yTickPitch = 65
-	minBoxSide = 40  // however much the labels take
-	nameShare  = 0.3 // the most of a figure that category names may take
+	tickLength  = 6
+	minorLength = 3
+	tickGap     = 10 // from an axis to its tick labels
+	labelGap    = 8  // from the tick labels to the axis label
+	xTickPitch  = 90 // the ideal distance between ticks
+	yTickPitch  = 65
+	minBoxSide  = 40  // however much the labels take
+	nameShare   = 0.3 // the most of a figure that category names may take
 )
 
 // A frame is the axes of a plot, laid out.
@@ -161,6 +162,13 @@ func (f *frame) draw(c canvas) {
 		smallFont.write(c, t.text, box.Min.X-tickGap, y, atEnd, level, softInk)
 	}
 
+	for _, t := range f.X.minorTicks(f.x) {
+		c.fill(image.Rect(f.column(t), box.Max.Y, f.column(t)+1, box.Max.Y+1+minorLength), axisInk)
+	}
+	for _, t := range f.Y.minorTicks(f.y) {
+		c.fill(image.Rect(box.Min.X-1-minorLength, f.row(t), box.Min.X, f.row(t)+1), axisInk)
+	}
+
 	half := labelFont.lineHeight() / 2
 	label := labelFont.shorten(f.X.Label, c.Rect.Dx()-2*margin)
 	x := centredStart((box.Min.X+box.Max.X)/2, labelFont.width(label), c.Rect.Dx())
@@ -170,7 +178,7 @@ func (f *frame) draw(c canvas) {
 
 // writeSideLabel writes upward along the line x, centred beside the box.
 func writeSideLabel(c canvas, label string, x int, box image.Rectangle) {
-	label = labelFont.shorten(label, c.Rect.Dy()-2*margin)
-	y := centredStart((box.Min.Y+box.Max.Y)/2, labelFont.width(label), c.Rect.Dy())
-	labelFont.write(c, label, x, y, atEnd, upward, darkInk)
+	label = labelFont.shorten(label, c.Rect.Dy()-box.Min.Y)
+	top := box.Min.Y + max((box.Dy()-labelFont.width(label))/2, -margin/2)
+	labelFont.write(c, label, x, top, atEnd, upward, darkInk)
 }

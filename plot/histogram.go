@@ -67,7 +67,9 @@ func (s *scene) settleHistograms() {
 	if count == 0 { // the square-root rule, with more for histograms that may lie apart
 		count = round(clamp(math.Sqrt(float64(total*len(s.histograms))), 5, 80))
 	}
-	data.includeFlush(data.lo, data.hi)
+	if data.lo < data.hi { // else the one value belongs in the middle
+		data.includeFlush(data.lo, data.hi)
+	}
 	bins := Axis{Log: s.X.Log, Min: s.X.Min, Max: s.X.Max}.ruler(data)
 	bins.end = float64(count)
 	s.x.include(bins.value(0))

@@ -8,7 +8,7 @@ import (
 const (
 	swatchWidth   = 28
 	swatchGap     = 7
-	entryGap      = 20
+	entryGap      = 16
 	entryHeight   = 24
 	maxLegendRows = 3 // above the axes; a longer legend stands beside them
 )

@@ -46,7 +46,9 @@ func (sc Scatter) join(s *scene) mark {
 			f.addLabel(label{name, f.at(xs[i], sc.Y[i]), markers.radius, point{X: 1, Y: -1}, darkInk})
 		}
 	}
-	swatch := newStamper(sc.Marker, 12, ink).draw
+	swatch := func(c canvas, middle point) { // nearer to its own label than to the one before
+		newStamper(sc.Marker, 12, ink).draw(c, point{X: middle.X + swatchWidth/4, Y: middle.Y})
+	}
 	return mark{sc.Label, swatch, draw}
 }
 

@@ -43,6 +43,23 @@ func (a Axis) ticks(r ruler, count int) []tick {
 	return ticks
 }
 
+// minorTicks returns the unlabelled ticks within each decade that show an axis to be
+// logarithmic, if there is room for them.
+func (a Axis) minorTicks(r ruler) (ticks []tick) {
+	lo, hi := min(r.lo, r.hi), max(r.lo, r.hi)
+	if !r.log || a.Ticks != nil || r.length()/(hi-lo) < 55 {
+		return nil
+	}
+	for e := math.Floor(lo); e < hi && e < 309; e++ {
+		for digit := 1.0; digit < 10; digit++ {
+			if v := digit * math.Pow(10, e); r.shows(v) {
+				ticks = append(ticks, tick{value: v})
+			}
+		}
+	}
+	return ticks
+}
+
 // spread drops the values that come within gap pixels of the one before.
 func spread(values []float64, r ruler, gap float64) []float64 {
 	last := math.Inf(1)

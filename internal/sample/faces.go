@@ -11,7 +11,7 @@ const lights = 64
 
 // Faces returns three imaginary people, each under the same 64 lights, 84 pixels wide and 96
 // high. As in the course's photographs, the head is still and only the light moves. The first
-// light is beside the camera, and later ones are ever further from it.
+// light is at the camera, and later ones are ever further from it.
 func Faces() [][]*image.Gray {
 	series := make([][]*image.Gray, len(people))
 	parallel.For(len(people), func(who int) {
@@ -32,12 +32,12 @@ func unit(x, y, z float64) direction {
 func (a direction) dot(b direction) float64 { return a.x*b.x + a.y*b.y + a.z*b.z }
 
 // light returns the direction towards lamp i. The lamps lie on a sunflower spiral, which spreads
-// them evenly, out to 95 degrees at the sides and 60 above and below.
+// them evenly, out to 95 degrees at the sides, 62 above and 42 below.
 func light(i int) direction {
 	const degree, goldenAngle = math.Pi / 180, 2.399963229728653
 	reach := math.Sqrt(float64(i) / (lights - 1))
 	sin, cos := math.Sincos(goldenAngle * float64(i))
-	azimuth, elevation := 95*degree*reach*cos, (10+52*reach*sin)*degree
+	azimuth, elevation := 95*degree*reach*cos, reach*(10+52*sin)*degree
 	return direction{math.Sin(azimuth) * math.Cos(elevation), -math.Sin(elevation), math.Cos(azimuth) * math.Cos(elevation)}
 }
 
@@ -54,7 +54,9 @@ func sculpt(p *person) *relief {
 		x, y := float64(i%width-width/2), float64(i/width)
 		a, b := p.at(x+0.25, y+0.25), p.at(x+0.75, y+0.25)
 		c, d := p.at(x+0.25, y+0.75), p.at(x+0.75, y+0.75)
-		r.normals[i] = unit(a.z+c.z-b.z-d.z, a.z+b.z-c.z-d.z, 1)
+		dx, dy := a.z+c.z-b.z-d.z, a.z+b.z-c.z-d.z
+		// A step in depth is the edge of one surface before another, not a wall to be shaded.
+		r.normals[i] = unit(dx, dy, max(1, math.Hypot(dx, dy)/1.8))
 		a.cover(b, 0.5)
 		c.cover(d, 0.5)
 		a.cover(c, 0.5)
@@ -91,6 +93,9 @@ func (r *relief) castShadows(top *[height * width]float64, lamp direction) {
 	if math.Abs(lamp.y) > math.Abs(lamp.x) {
 		lines, length, lineStep, step = height, width, width, 1
 		toward, sideways = lamp.y, lamp.x
+	}
+	if toward == 0 { // a lamp at the camera casts no shadow that the camera sees
+		toward = 1e-9
 	}
 	start := 0
 	if toward > 0 {

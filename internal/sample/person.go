@@ -20,16 +20,16 @@ type person struct {
 
 var people = [...]person{
 	{ // clean-shaven, with a square jaw and short hair
-		halfWidth: 35, chin: 94, jaw: 3.1,
+		halfWidth: 35, chin: 93, jaw: 2.6,
 		eyeX: 15.5, eyeY: 37, eyeWidth: 7, eyeOpen: 2.5, eyeTilt: 0, socket: 5,
 		browLift: 7, browArch: 1.3, browWeight: 1.9,
 		noseY: 57, noseWidth: 7.4, noseHeight: 12,
 		mouthY: 72.5, mouthWidth: 13, lips: 2.6, smile: 0.6, cheeks: 1.8,
-		hairline: 8, parting: -14, hairLength: 44, beard: 0.12,
+		hairline: 8, parting: -14, hairLength: 42, beard: 0.12,
 		skin: 0.70, lipTone: 0.76, hair: 0.15, iris: 0.24,
 	},
 	{ // smiling, with a narrow chin and long hair
-		halfWidth: 34.5, chin: 91, jaw: 2.25,
+		halfWidth: 34.5, chin: 91, jaw: 1.95,
 		eyeX: 15.5, eyeY: 39, eyeWidth: 7.6, eyeOpen: 3.1, eyeTilt: 0.9, socket: 3.4,
 		browLift: 9, browArch: 2.3, browWeight: 1.15,
 		noseY: 57, noseWidth: 6.1, noseHeight: 9,
@@ -38,12 +38,12 @@ var people = [...]person{
 		skin: 0.74, lipTone: 0.58, hair: 0.13, iris: 0.15,
 	},
 	{ // bearded, with a broad nose and a high forehead
-		halfWidth: 36.5, chin: 96, jaw: 2.7,
+		halfWidth: 36.5, chin: 95, jaw: 2.4,
 		eyeX: 16.5, eyeY: 36, eyeWidth: 7.3, eyeOpen: 2.7, eyeTilt: 0.2, socket: 4.2,
 		browLift: 8, browArch: 2, browWeight: 2.1,
 		noseY: 55.5, noseWidth: 9, noseHeight: 10,
 		mouthY: 72.5, mouthWidth: 13.5, lips: 3.6, smile: 1.2, cheeks: 2.6,
-		hairline: 1, parting: 0, hairLength: 42, beard: 0.7,
+		hairline: 1, parting: 0, hairLength: 39, beard: 0.7,
 		skin: 0.60, lipTone: 0.8, hair: 0.11, iris: 0.1,
 	},
 }
@@ -71,12 +71,12 @@ func (p *person) at(x, y float64) patch {
 	}
 	if fullness > 0 {
 		face := patch{z: 27 * math.Sqrt(fullness), tone: p.skin * (1 + 0.03*grain(x/2.5, y/2.5)), gloss: 0.1}
-		face.z += p.bones(side, y) * ramp(0, 0.25, fullness)
+		face.z += p.bones(math.Sqrt(x*x+16), y) * ramp(0, 0.25, fullness)
 		p.addNose(&face, side, y)
 		p.addBeard(&face, x, y)
 		p.addMouth(&face, side, y)
 		p.addEye(&face, x, y)
-		s.cover(face, ramp(0, 0.04, fullness))
+		s.cover(face, ramp(0, 0.06, fullness))
 	}
 	p.addHair(&s, x, y)
 	return s
@@ -84,7 +84,7 @@ func (p *person) at(x, y float64) patch {
 
 // behind is the wall, the neck and the ears.
 func (p *person) behind(side, y float64) patch {
-	s := patch{z: -22, tone: 0.24}
+	s := patch{z: -22, tone: 0.3}
 	if neck := side / (0.66 * p.halfWidth); neck < 1 {
 		s.cover(patch{z: -14 + 12*math.Sqrt(1-neck*neck), tone: 0.72 * p.skin}, ramp(1, 0.95, neck))
 	}
@@ -95,7 +95,8 @@ func (p *person) behind(side, y float64) patch {
 	return s
 }
 
-// bones is how the brow, sockets, cheeks, muzzle and chin depart from the egg.
+// bones is how the brow, sockets, cheeks, muzzle and chin depart from the egg. The side
+// is rounded off near zero, or the mirrored halves would meet in a crease.
 func (p *person) bones(side, y float64) float64 {
 	return 1.6*blob(side-13, y-p.eyeY+p.browLift+1, 14, 5) -
 		p.socket*blob(side-p.eyeX+2, y-p.eyeY+0.5, 10, 6.5) +
@@ -111,9 +112,9 @@ func (p *person) addNose(s *patch, side, y float64) {
 	if along < -0.4 || y > p.mouthY+4 {
 		return
 	}
-	profile := ramp(-0.4, 0.3, along) * mix(0.05, 0.85, min(max(along, 0), 1)) * ramp(p.noseY+5.5, p.noseY-1, y)
-	ridge := p.noseHeight * profile * blob(side, 0, mix(3.6, 0.8*p.noseWidth, max(along, 0)), 1)
-	tip := 1.6 * blob(side, y-p.noseY+0.5, 3.8, 3.4)
+	profile := ramp(-0.4, 0.3, along) * mix(0.05, 0.85, min(max(along, 0), 1)) * ramp(p.noseY+6, p.noseY-3, y)
+	ridge := p.noseHeight * profile * blob(side, 0, mix(4.4, 0.85*p.noseWidth, max(along, 0)), 1)
+	tip := 1.7 * blob(side, y-p.noseY+0.5, 4.6, 4)
 	wing := 3.8 * bell(square(square((side-0.68*p.noseWidth)/3.3)+square((y-p.noseY-0.8)/3.3)))
 	nostril := blob(side-0.55*p.noseWidth, y-p.noseY-3.3+0.12*side-0.4, 0.3*p.noseWidth, 1.1)
 	s.z += math.Hypot(ridge, wing) + tip - nostril
@@ -193,15 +194,12 @@ func (p *person) addHair(s *patch, x, y float64) {
 	side := math.Abs(x)
 	// The hair frames an arch, whose top leans towards the parting.
 	u := (x - p.parting*ramp(34, 0, y)) / (p.halfWidth - 2.5)
-	arch := math.Sqrt(u*u+square(max(40-y, 0)/(40-p.hairline))) + 0.1*ramp(55, 90, y)
+	arch := math.Sqrt(u*u+square(max(40-y, 0)/(40-p.hairline))) + 0.36*ramp(52, 100, y)
 	outer := 1 - square(x/(p.halfWidth+3+p.hairLength/25)) - square(max(32-y, 0)/62)
 	if arch < 0.9 || outer <= 0 {
 		return
 	}
 	strands := grain(34*arch, (y+0.5*side)/14)
 	share := ramp(0.96, 1.04, arch+0.025*strands) * ramp(0, 0.06, outer) * ramp(p.hairLength+3, p.hairLength-8, y+2*max(side-p.halfWidth, 0))
-	if p.hairLength > height {
-		share *= ramp(2, -2, s.z-8*ramp(85, 60, y)-30*ramp(62, 35, y)) // it falls behind the jaw
-	}
-	s.cover(patch{z: max(s.z+1.5, 14*math.Sqrt(outer)-8*ramp(40, 90, y)) + 0.25*strands, tone: p.hair * (1 + 0.45*strands), gloss: 0.06}, share)
+	s.cover(patch{z: max(s.z+1, 14*math.Sqrt(outer)-8*ramp(40, 90, y)) + 0.25*strands, tone: p.hair * (1 + 0.45*strands), gloss: 0.06}, share)
 }
