@@ -1,0 +1,71 @@
+package factor_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/testmat"
+	"github.com/subspace/subspace/linalg"
+)
+
+type matrix = linalg.Matrix[float64]
+
+// ofRank returns n x m matrices of full and of lower rank, on both sides of every block size.
+func ofRank(visit func(y matrix, rank int)) {
+	r := testmat.Rand(1)
+	for _, s := range [][3]int{{1, 1, 1}, {3, 7, 3}, {33, 33, 33}, {70, 900, 70}, {70, 900, 9}, {210, 260, 150}} {
+		visit(linalg.Mul(testmat.Gaussian(r, s[0], s[2]), testmat.Gaussian(r, s[2], s[1])), s[2])
+	}
+}
+
+func requireProduct(t *testing.T, want matrix, a, b linalg.Operand[float64]) {
+	t.Helper()
+	rest := want.Clone()
+	size := linalg.Norm(rest.Data())
+	linalg.MulInto(rest, -1, a, b, 1)
+	require.LessOrEqual(t, linalg.Norm(rest.Data()), 1e-14*size, "%dx%d", want.Rows(), want.Cols())
+}
+
+func TestQR(t *testing.T) {
+	ofRank(func(y matrix, rank int) {
+		qr, err := factor.PivotedQR(t.Context(), y.Clone())
+		require.NoError(t, err)
+		identity := linalg.Identity[float64](y.Rows())
+		q := qr.TimesQ(identity)
+		requireProduct(t, identity, q, q.T())
+		requireProduct(t, y, qr.R.T(), q)
+		for i := 1; i < rank; i++ {
+			require.LessOrEqual(t, linalg.MaxAbs(qr.R.Row(i)), linalg.MaxAbs(qr.R.Row(i-1))*(1+1e-8))
+		}
+	})
+}
+
+func TestEliminate(t *testing.T) {
+	ofRank(func(y matrix, _ int) {
+		u := y.Clone()
+		l, err := factor.Eliminate(t.Context(), u)
+		require.NoError(t, err)
+		requireProduct(t, y, l.T(), u)
+		require.Equal(t, 1.0, linalg.MaxAbs(l.Data()))
+	})
+}
+
+func TestCholeskyStopsAtTheRank(t *testing.T) {
+	ofRank(func(y matrix, rank int) {
+		g := linalg.Gram(y)
+		f, err := factor.Cholesky(t.Context(), g)
+		require.NoError(t, err)
+		require.Equal(t, rank, f.Rows())
+		requireProduct(t, g, f.T(), f)
+	})
+}
+
+func ExampleCholesky() {
+	f, _ := factor.Cholesky(context.Background(), linalg.FromRows([][]float64{{1, 2}, {2, 4}}))
+	fmt.Println(f)
+	// Output: [1  2]
+}
