@@ -72,7 +72,7 @@ func (s solver[T]) even(y linalg.Operand[T], keep int, want wanted) (factors[T],
 		j := s.start(y, want, dropNoise)
 		return j.readOff(j.textbook())
 	case s.NoGuess:
-		return s.byQR(working(y), want, dropNoise)
+		return s.byShortQR(working(y), want, dropNoise)
 	}
 	j, err := s.startFromGuess(y, keep, want, dropNoise)
 	if err != nil {

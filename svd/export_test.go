@@ -13,6 +13,7 @@ func LowerThresholds(t testing.TB) {
 	set(t, &textbookWork, 0)
 	set(t, &guessRows, 2)
 	set(t, &blockRows, 3)
+	set(t, &shortenFrom, 0)
 }
 
 // LimitSweeps caps the guided and the plain sweeps until the test ends.

@@ -16,15 +16,38 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
+// A route decomposes a matrix that it may destroy.
+type route[T linalg.Float] func(y linalg.Matrix[T], want wanted) (factors[T], error)
+
 // throughQR factors y, which it destroys, and leaves R to inner.
 // If R = lᵀ·S·r, then Y = rᵀ·S·(l·Q): the two sides change places.
-func (s solver[T]) throughQR(y linalg.Matrix[T], want wanted, inner func(r linalg.Matrix[T], want wanted) (factors[T], error)) (factors[T], error) {
+func (s solver[T]) throughQR(y linalg.Matrix[T], want wanted, inner route[T]) (factors[T], error) {
 	qr, err := factor.PivotedQR(s.ctx, y)
 	if err != nil {
 		return factors[T]{}, err
 	}
 	f, err := inner(qr.R, wanted{left: want.right, right: want.left})
 	if f.left, f.right = f.right, f.left; err == nil && want.right {
+		f.right, f.spare = qr.TimesQ(f.right), y.Data()
+	}
+	return f, err
+}
+
+// shortenFrom is the number of entries from which pivoting on long rows is slow.
+var shortenFrom = 1 << 17
+
+// byShortQR is byQR for a y whose columns are not graded. If its rows are long, a
+// faster factorisation without pivots shortens them first.
+func (s solver[T]) byShortQR(y linalg.Matrix[T], want wanted, policy noisePolicy) (factors[T], error) {
+	if n, m := y.Dims(); m < 4*n || n*m < shortenFrom {
+		return s.byQR(y, want, policy)
+	}
+	qr, err := factor.UnpivotedQR(s.ctx, y)
+	if err != nil {
+		return factors[T]{}, err
+	}
+	f, err := s.byQR(working(qr.R.T()), want, policy)
+	if err == nil && want.right {
 		f.right, f.spare = qr.TimesQ(f.right), y.Data()
 	}
 	return f, err
@@ -65,7 +88,7 @@ func (s solver[T]) rowGraded(r linalg.Matrix[T], want wanted, policy noisePolicy
 func (s solver[T]) bySortedQR(in input[T], want wanted) (factors[T], error) {
 	y := working(in.y)
 	if !in.colsGraded {
-		return s.byQR(y, want, keepSmallRows)
+		return s.byShortQR(y, want, keepSmallRows)
 	}
 	order := descending(in.colSizes)
 	gatherColumns(y, order)

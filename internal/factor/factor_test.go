@@ -44,6 +44,17 @@ func TestQR(t *testing.T) {
 	})
 }
 
+func TestUnpivotedQR(t *testing.T) {
+	ofRank(func(y matrix, _ int) {
+		qr, err := factor.UnpivotedQR(t.Context(), y.Clone())
+		require.NoError(t, err)
+		identity := linalg.Identity[float64](y.Rows())
+		q := qr.TimesQ(identity)
+		requireProduct(t, identity, q, q.T())
+		requireProduct(t, y, qr.R.T(), q)
+	})
+}
+
 func TestEliminate(t *testing.T) {
 	ofRank(func(y matrix, _ int) {
 		u := y.Clone()

@@ -36,9 +36,12 @@ func Reflect[T linalg.Float](head *T, tail []T) (beta, tau T) {
 func ReflectorBlock(n int) int { return min(max(n/8&^15, 32), 96) }
 
 // ApplyReflectors multiplies c on the right by the reflectors in the rows of v,
-// the last one first. Together they are I - vᵀTv with a triangular T (Schreiber
-// and Van Loan 1989), so the work is all in products.
-func ApplyReflectors[T linalg.Float](c, v linalg.Matrix[T], tau []T) {
+// the last one first.
+func ApplyReflectors[T linalg.Float](c, v linalg.Matrix[T], tau []T) { reflect(c, v, tau, false) }
+
+// reflect writes the reflectors as I - vᵀTv with a triangular T (Schreiber and
+// Van Loan 1989), so that the work is all in products.
+func reflect[T linalg.Float](c, v linalg.Matrix[T], tau []T, firstToLast bool) {
 	count := v.Rows()
 	space, loan := kernel.Borrow[T](2 * count * (count + c.Rows()))
 	defer loan.Return()
@@ -53,7 +56,11 @@ func ApplyReflectors[T linalg.Float](c, v linalg.Matrix[T], tau []T) {
 		t.Set(i, i, tau[i])
 	}
 	linalg.MulInto(along, 1, c, v.T(), 0)
-	linalg.MulInto(weights, 1, along, t, 0)
+	if firstToLast {
+		linalg.MulInto(weights, 1, along, t.T(), 0)
+	} else {
+		linalg.MulInto(weights, 1, along, t, 0)
+	}
 	linalg.MulInto(c, -1, weights, v, 1)
 }
 
