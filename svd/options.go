@@ -17,6 +17,9 @@ type Options struct {
 	// Textbook runs the plain loop over pairs and nothing else, on one core. It can
 	// lose small values when both rows and columns differ widely in size.
 	Textbook bool
+	// Noise tells [Semidefinite] the relative error of the entries, where that is
+	// more than rounding, as in a matrix summed in float32. The rank stops there.
+	Noise float64
 	// OnSweep, if set, is called after each sweep on the caller's goroutine. The
 	// cosines that it is given cost one more product a sweep.
 	OnSweep func(Sweep)

@@ -30,7 +30,7 @@ func Semidefinite[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int
 	if err := linalg.CheckFinite(g); err != nil {
 		return nil, fmt.Errorf("svd: %w", err)
 	}
-	root, err := factor.Cholesky(ctx, g)
+	root, err := factor.Cholesky(ctx, g, o.Noise)
 	if err != nil {
 		return nil, fmt.Errorf("svd: %w", err)
 	}

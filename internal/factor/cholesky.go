@@ -17,12 +17,13 @@ var ErrNotSemidefinite = errors.New("the matrix is not positive semi-definite")
 // semi-definite g. Each step takes the largest remaining diagonal entry, so F's
 // rows fall in size, and F has as many rows as g has numerical rank.
 //
-// A column is used up when what remains of its diagonal entry is rounding noise
-// on that entry. A column in small units is therefore not lost beside a large one.
-func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T]) (linalg.Matrix[T], error) {
+// A column is used up when what remains of its diagonal entry is rounding error
+// on that entry, or at most the share noise of it. A column in small units is
+// therefore not lost beside a large one.
+func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64) (linalg.Matrix[T], error) {
 	const panel = 64
 	n, set, eps := g.Rows(), kernel.For[T](), linalg.Epsilon[T]()
-	noise := min(float64(max(n, 16))*eps, math.Sqrt(eps)/4)
+	noise = max(noise, min(float64(max(n, 16))*eps, math.Sqrt(eps)/4))
 	diagonal, remaining := make([]float64, n), make([]float64, n)
 	for i := range n {
 		diagonal[i], remaining[i] = float64(g.At(i, i)), float64(g.At(i, i))

@@ -68,7 +68,7 @@ func TestEliminate(t *testing.T) {
 func TestCholeskyStopsAtTheRank(t *testing.T) {
 	ofRank(func(y matrix, rank int) {
 		g := linalg.Gram(y)
-		f, err := factor.Cholesky(t.Context(), g)
+		f, err := factor.Cholesky(t.Context(), g, 0)
 		require.NoError(t, err)
 		require.Equal(t, rank, f.Rows())
 		requireProduct(t, g, f.T(), f)
@@ -76,7 +76,7 @@ func TestCholeskyStopsAtTheRank(t *testing.T) {
 }
 
 func ExampleCholesky() {
-	f, _ := factor.Cholesky(context.Background(), linalg.FromRows([][]float64{{1, 2}, {2, 4}}))
+	f, _ := factor.Cholesky(context.Background(), linalg.FromRows([][]float64{{1, 2}, {2, 4}}), 0)
 	fmt.Println(f)
 	// Output: [1  2]
 }
