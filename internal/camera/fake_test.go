@@ -31,7 +31,8 @@ const wallShade = 40
 type toy struct {
 	person uint64 // seeds the pattern
 	box
-	mood float64 // changes the pattern a little
+	mood    float64 // changes the pattern a little
+	oneEyed bool
 }
 
 func toyAt(person uint64, x, y, width float64) toy {
@@ -54,7 +55,7 @@ func scene(toys ...toy) *image.Gray {
 				for i, wave := range waves {
 					shade += 19 * math.Sin(real(wave*p)+float64(i/3)*t.mood)
 				}
-				if min(cmplx.Abs(p-usualEyes[leftEye]), cmplx.Abs(p-usualEyes[rightEye])) < 0.035 {
+				if cmplx.Abs(p-usualEyes[leftEye]) < 0.035 || cmplx.Abs(p-usualEyes[rightEye]) < 0.035 && !t.oneEyed {
 					shade = 0
 				}
 				gray.SetGray(x, y, color.Gray{uint8(shade)})

@@ -22,19 +22,16 @@ const (
 
 // A track is one face, followed from frame to frame.
 type track struct {
-	id      int
-	box     box  // as last detected
-	steady  box  // smoothed, for drawing
-	offsets eyes // in box; an eye that is not found keeps its offset
-	eyes    eyes // in the frame
-	look    look
-	missed  int // frames since it was last detected
+	box     box      // as last detected
+	offsets eyes     // in box; an eye that is not found keeps its offset
+	last    sighting // the latest clear one
+	missed  int      // frames since then
 }
 
 // A sighting is a face in one frame.
 type sighting struct {
 	track     int
-	box       box
+	box       box // smoothed, for drawing
 	eyes      eyes
 	eyesFound int // the others are placed where they last were, or usually are
 	crop      imageset.Image
@@ -58,28 +55,31 @@ func (t *tracker) step(gray *image.Gray) []sighting {
 		t.tracks = nil
 	}
 	var seen []sighting
-	taken := func(b box) bool {
-		return slices.ContainsFunc(seen, func(s sighting) bool { return s.box.covers(b) })
+	var claimed []box
+	free := func(b box) bool { return !slices.ContainsFunc(claimed, b.covers) }
+	claim := func(tr *track, b box) {
+		claimed = append(claimed, b)
+		if t.observe(f, tr, b) {
+			seen = append(seen, tr.last)
+		}
 	}
 
 	for _, tr := range t.tracks {
-		if b, ok := f.follow(tr.box, votesToFollow); ok && !taken(b) {
-			seen = append(seen, t.observe(f, tr, b))
-		} else {
-			tr.missed++
+		tr.missed++
+		if b, ok := f.follow(tr.box, votesToFollow); ok && free(b) {
+			claim(tr, b)
 		}
 	}
 	t.tracks = slices.DeleteFunc(t.tracks, func(tr *track) bool { return tr.missed > patience })
 
 	if t.still || t.frames%sweepEvery == 0 {
 		for _, rough := range t.candidates(f) {
-			if taken(rough) {
+			if !free(rough) {
 				continue
 			}
-			if b, ok := f.follow(rough, votesToBegin); ok && !taken(b) {
-				tr := &track{}
-				t.tracks = append(t.tracks, tr)
-				seen = append(seen, t.observe(f, tr, b))
+			if b, ok := f.follow(rough, votesToBegin); ok && free(b) {
+				t.tracks = append(t.tracks, &track{})
+				claim(t.tracks[len(t.tracks)-1], b)
 			}
 		}
 	}
@@ -106,46 +106,52 @@ func (t *tracker) candidates(f finder) []box {
 	return found
 }
 
-// observe records that the face of tr is now in b.
-func (t *tracker) observe(f finder, tr *track, b box) sighting {
+// observe records that the face of tr is now in b, and reports whether it is in
+// clear view.
+func (t *tracker) observe(f finder, tr *track, b box) bool {
 	var measured eyes
 	var found [2]bool
 	for eye := range measured {
 		measured[eye], found[eye] = f.eye(pattern(eye), b)
 	}
-	// place moves the eyes of tr a share of the way to where they were measured.
-	place := func(share point) sighting {
-		s := sighting{track: tr.id}
-		for eye := range measured {
+	// place moves the eyes a share of the way from some offsets to the measured ones.
+	place := func(offsets eyes, share point) (sighting, eyes) {
+		var s sighting
+		for eye := range offsets {
 			if found[eye] {
-				tr.offsets[eye] += share * (measured[eye] - tr.offsets[eye])
+				offsets[eye] += share * (measured[eye] - offsets[eye])
 				s.eyesFound++
 			}
-			s.eyes[eye] = b.at(tr.offsets[eye])
+			s.eyes[eye] = b.at(offsets[eye])
 		}
 		s.crop = align(f.gray, s.eyes, cropWidth, cropHeight)
 		s.look = lookOf(s.crop)
-		return s
+		return s, offsets
 	}
 
-	var s sighting
-	if tr.look != nil {
-		s = place(0.5)
+	tr.box = b
+	if tr.last.look != nil {
+		s, offsets := place(tr.offsets, 0.5)
+		if tr.last.isContinuedBy(s, f.gray) {
+			s.track, s.box = tr.last.track, tr.last.box.toward(b, 0.5)
+			tr.last, tr.offsets, tr.missed = s, offsets, 0
+			return true
+		}
+		// Something, most often a hand, has changed the face and hidden an eye.
+		// Wait for it to pass: this is no crop to enrol or to judge.
+		if s.eyesFound < tr.last.eyesFound && tr.missed <= patience {
+			return false
+		}
 	}
-	if tr.look == nil || !tr.continues(f.gray, s) {
-		t.lastID++
-		*tr = track{id: t.lastID, steady: b, offsets: usualEyes}
-		s = place(1)
-	}
-	tr.box, tr.steady, tr.missed = b, tr.steady.toward(b, 0.5), 0
-	tr.eyes, tr.look = s.eyes, s.look
-	s.box = tr.steady
-	return s
+	t.lastID++
+	tr.last, tr.offsets = place(usualEyes, 1)
+	tr.last.track, tr.last.box, tr.missed = t.lastID, b, 0
+	return true
 }
 
-// continues reports whether s shows the face that tr last did. The cascades'
-// jitter alone can make two crops differ, so the old place is cut out as well.
-func (tr *track) continues(gray *image.Gray, s sighting) bool {
-	return s.look.likeness(tr.look) >= sameFace ||
-		lookOf(align(gray, tr.eyes, cropWidth, cropHeight)).likeness(tr.look) >= sameFace
+// isContinuedBy reports whether next, in gray, shows the same face as s. The
+// cascades' jitter alone can make two crops differ, so the old place is tried too.
+func (s sighting) isContinuedBy(next sighting, gray *image.Gray) bool {
+	return next.look.likeness(s.look) >= sameFace ||
+		lookOf(align(gray, s.eyes, cropWidth, cropHeight)).likeness(s.look) >= sameFace
 }

@@ -61,6 +61,21 @@ func TestTrackerStartsAfreshAfterACut(t *testing.T) {
 	assert.Equal(t, [][]int{{1}, {1}, {2}, {2}}, numbers)
 }
 
+func TestTrackerWaitsForACoveredFace(t *testing.T) {
+	covered := toyAt(2, 100, 75, 60)
+	covered.oneEyed = true
+	for frames, want := range map[int][]int{patience: {1}, patience + 1: {2}} {
+		numbers := trackNumbers(film(patience+2, func(i int) []toy {
+			if i >= 1 && i <= frames {
+				return []toy{covered}
+			}
+			return []toy{toyAt(1, 100, 75, 60)}
+		}))
+		assert.Equal(t, make([][]int, patience), numbers[1:patience+1], "no verdict meanwhile")
+		assert.Equal(t, want, numbers[patience+1], "the same face, or after long enough a new one")
+	}
+}
+
 func TestMinFace(t *testing.T) {
 	gray := scene(toyAt(1, 100, 75, 26))
 	assert.Empty(t, (&tracker{cascades: &fakeBackend{}}).step(gray))
