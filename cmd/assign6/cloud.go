@@ -27,13 +27,15 @@ func (p point) distance(q point) float64 { return math.Hypot(p[0]-q[0], p[1]-q[1
 func (p point) String() string { return "(" + num(p[0]) + ", " + num(p[1]) + ")" }
 func (p point) exact() string  { return fmt.Sprintf("(%.12g, %.12g)", p[0], p[1]) }
 
-// perpendicular returns the unit vector p turned by a right angle, with its largest entry positive.
+// perpendicular turns the unit vector p by a right angle. As in package pca, the
+// largest entry comes out positive, and a near-tie goes to the first.
 func (p point) perpendicular() point {
 	q := point{-p[1], p[0]}
-	if math.Abs(q[0]) >= math.Abs(q[1]) && q[0] < 0 || math.Abs(q[1]) > math.Abs(q[0]) && q[1] < 0 {
-		return point{}.plus(-1, q)
+	largest := q[0]
+	if math.Abs(q[1]) > math.Abs(q[0])+1e-9 {
+		largest = q[1]
 	}
-	return q
+	return point{}.plus(math.Copysign(1, largest), q)
 }
 
 // pointsOf reads a point from each row. A single column is the first coordinate.

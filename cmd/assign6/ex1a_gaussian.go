@@ -49,7 +49,7 @@ func solveGaussian(ctx context.Context, in *inputs, s *solution) error {
 			"Shaded elliptical contours around the mean",
 			fmt.Sprintf("The density exp(−½ (x − μ)ᵀ C⁻¹ (x − μ)) / (2π √det C) peaks at the mean, at %s. Each contour is a larger or smaller copy of the ellipse.",
 				num(c.density(c.mean))))
-		s.textf("Of the %d points, %d lie within the inner ellipse and %d within the outer one.", len(c.points), c.within(1), c.within(wide))
+		s.textf("The inner ellipse holds %d of the %d points, and the outer one %d.", c.within(1), len(c.points), c.within(wide))
 	}
 
 	s.printf("mean %v, eigenvalues %s and %s", c.mean, num(c.variances[0]), num(c.variances[1]))

@@ -43,7 +43,7 @@ func solveDual(ctx context.Context, in *inputs, s *solution) error {
 		return err
 	}
 	s.Table(compareClouds("Direct", direct, "Dual", dual))
-	s.textf("The largest disagreement between the two is %s, and between the direct method and the SVD of the data %s. A float64 carries about 16 digits.",
+	s.textf("The largest relative disagreement between the two is %s, and between the direct method and the SVD of the data %s. A float64 carries about 16 digits.",
 		tiny(disagreement(direct, dual)), tiny(disagreement(direct, ofData)))
 	if direct.round() {
 		s.Text("The eigenvalues are equal, so every perpendicular pair is a valid answer, and only the eigenvalues are compared.")

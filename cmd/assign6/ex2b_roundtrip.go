@@ -38,8 +38,11 @@ func solveRoundTrip(ctx context.Context, in *inputs, s *solution) error {
 		"The points in PCA space, and their reconstructions as rings around the originals",
 		"PCA space shows the same shape, centred and turned (or mirrored) so that its longest extent lies along the first axis.")
 	s.Table(table)
-	s.textf("The largest error is %s, on points up to %s from the origin. The basis is orthonormal and spans every direction in which the points differ, "+
-		"so going there and back loses nothing but rounding.", tiny(worst), num(largest))
+	reason := "The basis is orthonormal and spans every direction in which the points differ, so going there and back loses nothing but rounding."
+	if c.collinear() && worst > 1e-13*largest {
+		reason = "The points stray that far from one line. Squared, it is too little for the dual matrix to tell from rounding, so that direction was cut."
+	}
+	s.textf("The largest error is %s, on points up to %s from the origin. %s", tiny(worst), num(largest), reason)
 	s.printf("largest error there and back: %s", tiny(worst))
 	return s.record(map[string]any{"reconstructed": rebuilt, "max_error": worst})
 }

@@ -51,7 +51,7 @@ func solveSeries(ctx context.Context, in *inputs, s *solution) error {
 func showContactSheet(in *inputs, f *series, index int, s *solution) {
 	const most, columns = 64, 16
 	n := len(f.images)
-	sheet := plot.Images{Title: in.title("Series %s", f.name), Columns: min(n, columns), TileWidth: 84}
+	sheet := plot.Images{Title: in.title("Series %s", f.name), Columns: min(n, columns), TileWidth: f.tileWidth(1)}
 	for i := range min(n, most) {
 		sheet.Tiles = append(sheet.Tiles, plot.Tile{Image: f.images[i*n/min(n, most)].Gray()})
 	}

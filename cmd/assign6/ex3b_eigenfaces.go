@@ -22,13 +22,13 @@ const (
 )
 
 func solveEigenfaces(ctx context.Context, in *inputs, s *solution) error {
-	f, model, err := in.fitted(ctx, 0)
+	f, model, err := in.firstSeries(ctx)
 	if err != nil {
 		return err
 	}
 	n, pixels := f.pixels.Dims()
 	rank := model.Components()
-	s.textf("For series %s the direct method would decompose a %d × %[2]d covariance matrix. The dual method decomposes one of %d × %[3]d, "+
+	s.textf("For series %s the direct method would decompose a covariance matrix of %d × %[2]d. The dual method decomposes one of %d × %[3]d, "+
 		"and finds the same %s. Each has an entry for every pixel, so it can be shown as an image.", f.name, pixels, n, count(rank, "eigenvector"))
 	if err := showEigenfaces(ctx, in, s); err != nil {
 		return err
@@ -67,7 +67,7 @@ func solveEigenfaces(ctx context.Context, in *inputs, s *solution) error {
 	pixelTile := inImage.differenceTile(f)
 	pixelTile.Image = boxed(pixelTile.Image, pixel%f.width, pixel/f.width)
 	s.figure("edits", plot.Images{
-		Title: in.title("Image 1 of series %s, there and back and after two edits", f.name), Columns: 4, TileWidth: 3 * faceTile / 2,
+		Title: in.title("Image 1 of series %s, there and back and after two edits", f.name), Columns: 4, TileWidth: f.tileWidth(3),
 		Tiles: []plot.Tile{
 			f.photo(original, "original"), f.photo(trip.result, "there and back"),
 			f.photo(inImage.result, fmt.Sprintf("pixel %d zeroed", pixel)), f.photo(inSubspace.result, fmt.Sprintf("PCA coordinate %d zeroed", coordinate+1)),
@@ -94,7 +94,7 @@ func solveEigenfaces(ctx context.Context, in *inputs, s *solution) error {
 }
 
 func showEigenfaces(ctx context.Context, in *inputs, s *solution) error {
-	sheet := plot.Images{Title: in.title("The mean and the first eigenvectors"), Columns: 1 + leadingAxes, TileWidth: faceTile}
+	sheet := plot.Images{Title: in.title("The mean and the first eigenvectors"), Columns: 1 + leadingAxes, TileWidth: in.series[0].tileWidth(2)}
 	for _, f := range in.shown(s) {
 		model, err := f.fit(ctx)
 		if err != nil {
@@ -137,15 +137,15 @@ var contrasts = []struct {
 }
 
 // describeAxis says what an eigenvector does to a picture, by the contrast that its signs follow best.
-func (f *series) describeAxis(axis []float64) string {
-	const convincing, lopsided = 0.75, 0.6
+func (s shape) describeAxis(axis []float64) string {
+	const convincing, lopsided = 0.8, 0.7 // shares of the sum of magnitudes
 	var total, onLeft, symmetry float64
 	signed := make([]float64, len(contrasts))
 	for i, v := range axis {
-		row, column := i/f.width, i%f.width
+		row, column := i/s.width, i%s.width
 		total += math.Abs(v)
-		symmetry += v * axis[row*f.width+f.width-1-column]
-		x, y := float64(2*column+1)/float64(f.width)-1, float64(2*row+1)/float64(f.height)-1
+		symmetry += v * axis[row*s.width+s.width-1-column]
+		x, y := float64(2*column+1)/float64(s.width)-1, float64(2*row+1)/float64(s.height)-1
 		if x < 0 {
 			onLeft += math.Abs(v)
 		}
@@ -159,14 +159,12 @@ func (f *series) describeAxis(axis []float64) string {
 	}
 	agreement := each(signed, func(sum float64) float64 { return (1 + math.Abs(sum)/total) / 2 })
 	switch best := slices.Max(agreement); {
+	case best >= convincing && onLeft > lopsided*total:
+		return "brightens or darkens mainly the left side"
+	case best >= convincing && onLeft < (1-lopsided)*total:
+		return "brightens or darkens mainly the right side"
 	case best >= convincing:
-		effect := contrasts[slices.Index(agreement, best)].effect
-		if onLeft > lopsided*total {
-			effect += ", mostly on the left"
-		} else if onLeft < (1-lopsided)*total {
-			effect += ", mostly on the right"
-		}
-		return fmt.Sprintf("%s (%.0f%% of its weight has the sign for that)", effect, 100*best)
+		return contrasts[slices.Index(agreement, best)].effect
 	case symmetry > 0.5:
 		return "changes smaller regions, alike on the left and on the right"
 	case symmetry < -0.5:

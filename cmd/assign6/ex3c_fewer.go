@@ -42,7 +42,7 @@ func (f *series) lossOf(rebuilt func(i int) []float64) (l loss) {
 }
 
 func solveFewer(ctx context.Context, in *inputs, s *solution) error {
-	f, model, err := in.fitted(ctx, 0)
+	f, model, err := in.firstSeries(ctx)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func solveFewer(ctx context.Context, in *inputs, s *solution) error {
 
 	s.textf("Image %d of series %s (--image picks another) is projected, all but its first coordinates are set to zero, and it is brought back.", chosen+1, f.name)
 	s.figure("components", plot.Images{
-		Title: in.title("Image %d of series %s from fewer and fewer components", chosen+1, f.name), Columns: len(images), TileWidth: faceTile,
+		Title: in.title("Image %d of series %s from fewer and fewer components", chosen+1, f.name), Columns: len(images), TileWidth: f.tileWidth(2),
 		Tiles: slices.Concat(images, differences),
 	}, "One face rebuilt from 32 components down to one, above the errors",
 		"The lower row is each reconstruction minus the original, all on one scale: red is too bright and blue too dark.")

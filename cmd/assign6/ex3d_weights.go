@@ -10,55 +10,87 @@ import (
 	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
-	"github.com/subspace/subspace/pca/eigenface/imageset"
 	"github.com/subspace/subspace/plot"
 )
 
 const (
-	amplitude    = 3000.0 // the sheet's
-	sweptAxes    = 4
-	sliderAxes   = 8
-	sliderPixels = 200 * 200 // larger faces are scaled down for the page
+	amplitude   = 3000.0 // the sheet's
+	sweptAxes   = 4
+	sliderAxes  = 8
+	mixedPixels = 200 * 200 // larger faces are scaled down once, and not in every frame
 )
 
 // weightPairs are the pairs of components, counted from 0, that go round together.
 var weightPairs = [][2]int{{0, 1}, {0, 2}, {1, 2}, {2, 3}}
 
-// A mixer draws the mean face with some of its weights changed.
+// A mixer makes faces from weights: the mean, plus each axis times its weight.
 type mixer struct {
-	*series
-	model       *pca.Model[float64]
-	meanWeights linalg.Matrix[float64]
-	err         error // the first, so that figures can be built without checks
+	shape
+	name string
+	mean []float64
+	axes [][]float64
 }
 
-func (m *mixer) face(caption string, weights map[int]float64) plot.Tile {
-	y := m.meanWeights.Clone()
-	for component, weight := range weights {
-		y.Set(0, component, weight)
+type weight struct {
+	component int
+	value     float64
+}
+
+func newMixer(f *series, model *pca.Model[float64]) mixer {
+	m := mixer{name: f.name}
+	m.mean, m.shape = f.shrink(model.Mean(), mixedPixels)
+	for i := range min(sliderAxes, model.Components()) {
+		axis, _ := f.shrink(model.Axis(i), mixedPixels)
+		m.axes = append(m.axes, axis)
 	}
-	x, err := m.model.Reconstruct(y)
-	if err != nil {
-		m.err = err
-		return plot.Tile{}
+	return m
+}
+
+func (m mixer) mix(weights ...weight) []float64 {
+	face := slices.Clone(m.mean)
+	for _, w := range weights {
+		linalg.Axpy(w.value, m.axes[w.component], face)
 	}
-	return m.photo(x.Row(0), caption)
+	return face
+}
+
+func (m mixer) face(weights ...weight) plot.Tile {
+	captions := each(weights, func(w weight) string { return fmt.Sprintf("w%d = %d", w.component+1, int(math.Round(w.value))) })
+	return m.photo(m.mix(weights...), strings.Join(captions, "\n"))
+}
+
+// secondSeries is the one called 2 or, failing that, the second or only one.
+func (in *inputs) secondSeries() *series {
+	if i := slices.Index(seriesNames(in.series), "2"); i >= 0 {
+		return in.series[i]
+	}
+	return in.series[min(1, len(in.series)-1)]
 }
 
 func solveWeights(ctx context.Context, in *inputs, s *solution) error {
-	f, model, err := in.fitted(ctx, 1)
+	if in.seriesErr != nil {
+		return in.seriesErr
+	}
+	f := in.secondSeries()
+	model, err := f.fit(ctx)
 	if err != nil {
 		return err
 	}
-	m := &mixer{series: f, model: model.Truncate(sliderAxes)}
-	if m.meanWeights, err = m.model.Project(linalg.Wrap(1, model.Features(), model.Mean())); err != nil {
+	model = model.Truncate(sliderAxes)
+	meanWeights, err := model.Project(linalg.Wrap(1, model.Features(), model.Mean()))
+	if err != nil {
 		return err
 	}
+	scores, err := model.Project(f.pixels)
+	if err != nil {
+		return err
+	}
+	m := newMixer(f, model)
 	swept := min(sweptAxes, model.Components())
 	deviations := each(first(model.Variances(), swept), math.Sqrt)
 
 	s.textf("The mean face of series %s projects to the origin of PCA space: its largest weight is %s. Setting weight i to w and going back gives μ + w uᵢ.",
-		f.name, tiny(linalg.MaxAbs(m.meanWeights.Row(0))))
+		f.name, tiny(linalg.MaxAbs(meanWeights.Row(0))))
 	s.figure("weights", m.stills(in, swept), "Rows of faces in which one weight rises from left to right",
 		"One weight at a time; the middle column is the mean face. Values beyond black and white are clipped for display.")
 	s.animation("one-weight", m.swing(in, swept), "Faces whose lighting swings to and fro",
@@ -67,50 +99,43 @@ func solveWeights(ctx context.Context, in *inputs, s *solution) error {
 		s.animation("two-weights", m.circle(in), "Faces whose lighting goes round in a loop",
 			"In each face one weight is 3000 sin t and another 3000 cos t, so that the face travels round a circle in the plane of two eigenvectors. One turn is shown, since the rest repeat it.")
 	}
-	if m.err != nil {
-		return m.err
-	}
 
 	var effects []string
-	for i, deviation := range deviations {
-		effects = append(effects, fmt.Sprintf("Component %d %s; a weight of 3000 is %.1f of its standard deviations.", i+1, f.describeAxis(model.Axis(i)), amplitude/deviation))
+	for i := range swept {
+		effects = append(effects, fmt.Sprintf("Component %d %s.", i+1, f.describeAxis(model.Axis(i))))
 	}
-	s.Answer("What does each component control?", strings.Join(effects, " ")+
-		" Beyond two or three deviations the face is unlike any in the series. Light adds linearly, so where the components are patterns of light, "+
+	reach := list(each(deviations, func(d float64) string { return fmt.Sprintf("%.1f", amplitude/d) }))
+	s.Answer("What does each component control?", strings.Join(effects, " ")+" A weight of 3000 amounts to "+reach+
+		" standard deviations; beyond two or three, the face is unlike those in the series. Light adds linearly, so where the components are patterns of light, "+
 		"mixing two by sine and cosine looks like a lamp moving round the face.")
 
 	s.Heading("Try it")
-	if err := m.sliders(s); err != nil {
-		return err
-	}
-	s.printf("series %s: a weight of 3000 is %s deviations of the first components", f.name,
-		list(each(deviations, func(d float64) string { return fmt.Sprintf("%.1f", amplitude/d) })))
-	return s.record(map[string]any{"series": f.name, "amplitude": amplitude, "deviations": deviations, "mean_face_weights": m.meanWeights.Row(0)})
+	s.Sliders(m.sliders(model.Variances(), scores))
+	s.printf("series %s: a weight of 3000 is %s deviations of the first components", f.name, reach)
+	return s.record(map[string]any{"series": f.name, "amplitude": amplitude, "deviations": deviations, "mean_face_weights": meanWeights.Row(0)})
 }
 
-func (m *mixer) stills(in *inputs, components int) plot.Figure {
+func (m mixer) stills(in *inputs, components int) plot.Figure {
 	const steps = 3 // to each side
-	sheet := plot.Images{Title: in.title("The mean face of series %s with one weight changed", m.name), Columns: 2*steps + 1, TileWidth: faceTile}
+	sheet := plot.Images{Title: in.title("The mean face of series %s with one weight changed", m.name), Columns: 2*steps + 1, TileWidth: m.tileWidth(2)}
 	for i := range components {
-		sheet.RowNames = append(sheet.RowNames, fmt.Sprint("weight ", i+1))
+		sheet.RowNames = append(sheet.RowNames, fmt.Sprint("component ", i+1))
 		for step := -steps; step <= steps; step++ {
-			weight := amplitude * float64(step) / steps
-			sheet.Tiles = append(sheet.Tiles, m.face(num(weight), map[int]float64{i: weight}))
+			sheet.Tiles = append(sheet.Tiles, m.face(weight{i, amplitude * float64(step) / steps}))
 		}
 	}
 	return sheet
 }
 
 // swing sets one weight of each face to 3000 sin t.
-func (m *mixer) swing(in *inputs, components int) []plot.Figure {
+func (m mixer) swing(in *inputs, components int) []plot.Figure {
 	const limit, steps = 10, 50
 	frames := make([]plot.Figure, steps+1)
 	for frame := range frames {
 		t := limit * (2*float64(frame)/steps - 1)
-		weight := amplitude * math.Sin(t)
-		sheet := plot.Images{Title: in.title("Series %s at t = %+.1f", m.name, t), TileWidth: faceTile}
+		sheet := plot.Images{Title: in.title("Series %s at t = %+.1f", m.name, t), TileWidth: m.tileWidth(2)}
 		for i := range components {
-			sheet.Tiles = append(sheet.Tiles, m.face(fmt.Sprintf("w%d = %+.0f", i+1, weight), map[int]float64{i: weight}))
+			sheet.Tiles = append(sheet.Tiles, m.face(weight{i, amplitude * math.Sin(t)}))
 		}
 		frames[frame] = sheet
 	}
@@ -118,16 +143,15 @@ func (m *mixer) swing(in *inputs, components int) []plot.Figure {
 }
 
 // circle sets two weights of each face to 3000 sin t and 3000 cos t.
-func (m *mixer) circle(in *inputs) []plot.Figure {
+func (m mixer) circle(in *inputs) []plot.Figure {
 	const steps = 24
 	frames := make([]plot.Figure, steps)
 	for frame := range frames {
 		sin, cos := math.Sincos(2 * math.Pi * float64(frame) / steps)
-		sheet := plot.Images{Title: in.title("Series %s, two weights at a time", m.name), TileWidth: faceTile}
+		sheet := plot.Images{Title: in.title("Series %s, two weights at a time", m.name), TileWidth: m.tileWidth(2)}
 		for _, pair := range weightPairs {
-			if a, b := pair[0], pair[1]; b < m.model.Components() {
-				caption := fmt.Sprintf("w%d = %+.0f\nw%d = %+.0f", a+1, amplitude*sin, b+1, amplitude*cos)
-				sheet.Tiles = append(sheet.Tiles, m.face(caption, map[int]float64{a: amplitude * sin, b: amplitude * cos}))
+			if a, b := pair[0], pair[1]; b < len(m.axes) {
+				sheet.Tiles = append(sheet.Tiles, m.face(weight{a, amplitude * sin}, weight{b, amplitude * cos}))
 			}
 		}
 		frames[frame] = sheet
@@ -135,22 +159,17 @@ func (m *mixer) circle(in *inputs) []plot.Figure {
 	return frames
 }
 
-// sliders lets the reader set the weights, or take them from images of the series.
-func (m *mixer) sliders(s *solution) error {
-	scores, err := m.model.Project(m.pixels)
-	if err != nil {
-		return err
-	}
-	mean, width := m.shrink(m.model.Mean())
+// sliders lets the reader set the weights, or take them from the scores of the series' images.
+func (m mixer) sliders(variances []float64, scores linalg.Matrix[float64]) report.Sliders {
 	widget := report.Sliders{
-		Caption: "Each slider sets one weight and reaches three standard deviations. The buttons load the weights of images from the series.",
-		Width:   width, Mean: mean, Presets: []report.Preset{{Name: "Mean face"}},
+		Caption: "Each slider sets one weight, to three standard deviations or more. The buttons load the first weights of images from the series.",
+		Width:   m.width, Mean: m.mean, Presets: []report.Preset{{Name: "Mean face"}},
 	}
 	var examples []int
-	for i, variance := range m.model.Variances() {
-		axis, _ := m.shrink(m.model.Axis(i))
-		widget.Components = append(widget.Components, report.Component{Name: fmt.Sprint("Weight ", i+1), Axis: axis, Limit: 3 * math.Sqrt(variance)})
-		if weights := column(scores, i); i < sweptAxes {
+	for i, axis := range m.axes {
+		widget.Components = append(widget.Components, report.Component{Name: fmt.Sprint("Weight ", i+1), Axis: axis, Limit: 3 * math.Sqrt(variances[i])})
+		if i < sweptAxes {
+			weights := each(rowsOf(scores), func(row []float64) float64 { return row[i] })
 			examples = append(examples, slices.Index(weights, slices.Max(weights)))
 		}
 	}
@@ -158,20 +177,5 @@ func (m *mixer) sliders(s *solution) error {
 	for _, i := range slices.Compact(examples) {
 		widget.Presets = append(widget.Presets, report.Preset{Name: fmt.Sprint("Image ", i+1), Weights: scores.Row(i)})
 	}
-	s.Sliders(widget)
-	return nil
-}
-
-// shrink scales a picture down for the sliders. It is linear, so the same weights still apply.
-func (f *series) shrink(values []float64) (shrunk []float64, width int) {
-	picture := imageset.Image{Width: f.width, Height: f.height, Pix: each(values, func(v float64) float32 { return float32(v) })}.Shrink(sliderPixels)
-	return vectorOf(picture), picture.Width
-}
-
-func vectorOf(picture imageset.Image) []float64 {
-	return each(picture.Pix, func(v float32) float64 { return float64(v) })
-}
-
-func column(m linalg.Matrix[float64], j int) []float64 {
-	return each(rowsOf(m), func(row []float64) float64 { return row[j] })
+	return widget
 }

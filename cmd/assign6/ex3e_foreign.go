@@ -13,7 +13,7 @@ func solveForeign(ctx context.Context, in *inputs, s *solution) error {
 	if in.elephantErr != nil {
 		return in.elephantErr
 	}
-	f, model, err := in.fitted(ctx, 0)
+	f, model, err := in.firstSeries(ctx)
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func solveForeign(ctx context.Context, in *inputs, s *solution) error {
 
 	s.textf("The elephant is turned to grey, projected into the subspace of series %s with all %s, and brought back.", f.name, count(model.Components(), "component"))
 	s.figure("elephant", plot.Images{
-		Title: in.title("The elephant through the subspace of series %s", f.name), Columns: 4, TileWidth: 3 * faceTile / 2,
+		Title: in.title("The elephant through the subspace of series %s", f.name), Columns: 4, TileWidth: f.tileWidth(3),
 		Tiles: []plot.Tile{
 			f.photo(elephant, "the foreign image"), f.photo(result, "its reconstruction"), f.photo(mean, "the mean face"),
 			f.change(lost, linalg.MaxAbs(lost), fmt.Sprintf("what was lost: RMS %.1f", rms(lost))),

@@ -61,7 +61,7 @@ func solveRecognition(ctx context.Context, in *inputs, s *solution) error {
 		"To set it, some of those %[2]d images are left out in turn, and a margin is allowed over their errors, up to a fixed distance at which strangers commonly come. "+
 		"Training sees none of the tested images.", f.name, len(enrolled.Items))
 	s.Text("It is done twice: on the raw pixels, and after Tan and Triggs's lighting normalisation, which compresses brightness, removes broad shading and evens out contrast. " +
-		"Each has its own scale of error.")
+		"The error is a root mean square over the pixels, in each one's own units: for raw pixels, white is 1.")
 	showErrors(in, trials, s)
 	showExamples(in, normalised, s)
 	s.Answer("How well does the error separate them?", raw.explain()+" "+normalised.explain()+" "+compareTrials(raw, normalised))
@@ -133,7 +133,7 @@ func (t *trial) explain() string {
 
 func compareTrials(raw, normalised *trial) string {
 	before, after := raw.roc().Area(), normalised.roc().Area()
-	areas := fmt.Sprintf("The area under the ROC curve, which is the chance that the owner's error is the lower of a random pair, is %.3f and %.3f. ", before, after)
+	areas := fmt.Sprintf("The area under the ROC curve, which is the chance that the owner's error is the lower of a random pair, is %.3f before normalising and %.3f after. ", before, after)
 	switch {
 	case after > before:
 		return areas + "Normalising helps, as it does when a change of light alters the pixels more than a change of person."
@@ -193,7 +193,7 @@ func showErrors(in *inputs, trials []*trial, s *solution) {
 // showExamples draws verdicts from across the range of errors, the extremes included.
 func showExamples(in *inputs, t *trial, s *solution) {
 	const columns = 7
-	sheet := plot.Images{Title: in.title("Verdicts with %s, at a threshold of %s", t.name, num(t.model.Threshold())), Columns: columns, TileWidth: faceTile}
+	sheet := plot.Images{Title: in.title("Verdicts with %s, at a threshold of %s", t.name, num(t.model.Threshold())), Columns: columns, TileWidth: in.series[0].tileWidth(2)}
 	for _, row := range []struct {
 		name   string
 		probes []probe

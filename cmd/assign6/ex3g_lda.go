@@ -144,7 +144,7 @@ func solveDiscriminant(ctx context.Context, in *inputs, s *solution) error {
 	free := n - len(names)
 	k := min(safeComponents(free), complete.Components())
 	s.textf("PCA ignores who is in each picture. LDA looks for the directions in which the %d people's means lie far apart compared with the scatter of each person's own images: "+
-		"it maximises wᵀ S_B w / wᵀ S_W w, and %[1]d classes give at most %s. With %d images of %d pixels, S_W has rank %d at most, and LDA needs its inverse. "+
+		"it maximises wᵀ S_B w / wᵀ S_W w, where S_B is the scatter between the classes and S_W that within them, and %[1]d classes give at most %s. With %d images of %d pixels, S_W has rank %d at most, and LDA needs its inverse. "+
 		"So the pixels, scaled to [0, 1], are first reduced by PCA to %s.",
 		len(names), count(len(names)-1, "such direction"), n, pixels, min(free, pixels), count(k, "component"))
 	s.figure("planes", plot.Panels{Title: in.title("All %d images, coloured by person", n), Columns: 2, Figures: []plot.Figure{

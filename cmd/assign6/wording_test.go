@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 )
 
@@ -18,6 +20,12 @@ func TestCollinearPoints(t *testing.T) {
 	for _, phrase := range []string{"has no density", "its arrow has no length", "none moves", "only one remains"} {
 		assert.Contains(t, o.prose, phrase)
 	}
+}
+
+func TestTwoPointsOnADiagonal(t *testing.T) {
+	o := succeed(t, "--data", pointsFolder(t, "0 0\n1 1\n"), "--only", "2a")
+	assert.InDeltaSlice(t, []float64{math.Sqrt2 / 2, math.Sqrt2 / 2, math.Sqrt2 / 2, -math.Sqrt2 / 2}, o.numbers(t, "2a.eigenvectors"), 1e-15)
+	assert.Less(t, o.number(t, "2a.difference_from_direct"), 1e-14)
 }
 
 func TestEqualEigenvalues(t *testing.T) {
@@ -40,21 +48,33 @@ func TestFewSmallImages(t *testing.T) {
 	}
 }
 
+// The animations and the sliders mix faces themselves, and must agree with the model.
+func TestMixerReconstructs(t *testing.T) {
+	in, err := loadInputs(t.Context(), &options{Data: smallCourse().folder(t)}, true)
+	require.NoError(t, err)
+	f, model, err := in.firstSeries(t.Context())
+	require.NoError(t, err)
+	want, err := model.Truncate(3).Reconstruct(linalg.FromRows([][]float64{{-70, 0, 30}}))
+	require.NoError(t, err)
+	assert.InDeltaSlice(t, want.Row(0), newMixer(f, model).mix(weight{0, -70}, weight{2, 30}), 1e-12)
+}
+
 func TestDescribeAxis(t *testing.T) {
-	f := &series{width: 8, height: 8}
-	for want, shape := range map[string]func(x, y float64) float64{
-		"whole picture":   func(_, _ float64) float64 { return -1 },
-		"left half":       func(x, _ float64) float64 { return x },
-		"top half":        func(_, y float64) float64 { return y },
-		"middle":          func(x, _ float64) float64 { return 2 - math.Abs(x) },
-		"oppositely":      func(x, y float64) float64 { return x * y },
-		"alike on":        func(x, y float64) float64 { return (2 - math.Abs(x)) * y },
-		"no clear symmet": func(x, y float64) float64 { return y * (x + 2*(2-math.Abs(x))) },
+	f := shape{8, 8}
+	for want, value := range map[string]func(x, y float64) float64{
+		"whole picture": func(_, _ float64) float64 { return -1 },
+		"left half":     func(x, _ float64) float64 { return x },
+		"right side":    func(x, _ float64) float64 { return max(x, 0) },
+		"top half":      func(_, y float64) float64 { return y },
+		"middle":        func(x, _ float64) float64 { return 2 - math.Abs(x) },
+		"oppositely":    func(x, y float64) float64 { return x * y },
+		"alike on":      func(x, y float64) float64 { return (2 - math.Abs(x)) * y },
+		"no clear":      func(x, y float64) float64 { return y * (x + 2*(2-math.Abs(x))) },
 	} {
 		axis := make([]float64, 64)
 		var squares float64
 		for i := range axis {
-			axis[i] = shape(float64(i%8)-3.5, float64(i/8)-3.5)
+			axis[i] = value(float64(i%8)-3.5, float64(i/8)-3.5)
 			squares += axis[i] * axis[i]
 		}
 		assert.Contains(t, f.describeAxis(each(axis, func(v float64) float64 { return v / math.Sqrt(squares) })), want)
