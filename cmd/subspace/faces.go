@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,8 @@ type facesCmd struct {
 	Train    facesTrainCmd    `cmd:"" help:"Learn the people in a folder or zip of cropped faces."`
 	Identify facesIdentifyCmd `cmd:"" help:"Name the person in each cropped face, or say unknown."`
 	Eval     facesEvalCmd     `cmd:"" help:"Measure accuracy, false accepts and false rejects."`
+	Enroll   enrollCmd        `cmd:"" help:"Collect one person's faces from a camera, video or photographs."`
+	Watch    watchCmd         `cmd:"" help:"Name the faces in a camera's stream, a video or photographs."`
 }
 
 func (facesCmd) Help() string {
@@ -62,7 +65,12 @@ func (t faceTraining) options(ctx context.Context, con *console, set imageset.Se
 	}
 	size := imageset.Options{Width: set.Items[0].Width, Height: set.Items[0].Height}
 	strangers, err := openFaces(ctx, con, t.Strangers, size, outputs)
-	o.Strangers = strangers.Images()
+	enrolled := set.Labels()
+	others, own := strangers.Split(func(item imageset.Item, _ int) bool { return !slices.Contains(enrolled, item.Label) })
+	for _, name := range own.Labels() {
+		con.notef("%s is enrolled, so is not used as a stranger", name)
+	}
+	o.Strangers = others.Images()
 	return o, err
 }
 
@@ -89,7 +97,7 @@ func openFaces(ctx context.Context, con *console, dir string, size imageset.Opti
 		con.notef("%v", note)
 	}
 	if minor > maxFaceNotes {
-		con.notef("and %d more files were stray or resized", minor-maxFaceNotes)
+		con.notef("stray or resized files not listed: %d", minor-maxFaceNotes)
 	}
 	inputs := []string{dir}
 	for _, item := range set.Items {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/subspace/subspace/cmd/subspace/internal/format"
 	"github.com/subspace/subspace/pca/eigenface"
@@ -89,6 +91,13 @@ func (c *facesEvalCmd) testModel(ctx context.Context, con *console) (*eigenface.
 	set, err := openPeople(ctx, con, c.Second, size, c.Report)
 	if err != nil {
 		return nil, nil, err
+	}
+	people := model.People()
+	for _, label := range set.Labels() {
+		i := slices.IndexFunc(people, func(name string) bool { return strings.EqualFold(name, label) })
+		if i >= 0 && !slices.Contains(people, label) {
+			return nil, nil, fmt.Errorf("the folder %s would count as a stranger, but the model knows %s; rename it", label, people[i])
+		}
 	}
 	e, err := model.Evaluate(set)
 	return e, model.Portrait, err

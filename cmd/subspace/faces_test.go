@@ -78,7 +78,7 @@ func TestFacesOfOnePerson(t *testing.T) {
 	alone := mustRun(t, "faces", "train", ada, "-o", model)
 	assert.Contains(t, alone, "False accepts could not be measured")
 	assert.Contains(t, alone, "People: ada")
-	assert.Contains(t, mustRun(t, "faces", "train", ada, "-o", model, "--strangers", facesFolder(t, 0, 3, "x", "y"), "--false-accept", "2,5%"),
+	assert.Contains(t, mustRun(t, "faces", "train", ada, "-o", model, "--strangers", facesFolder(t, 0, 3, "x", "y", "ada"), "--false-accept", "2,5%"),
 		"at most 2.5% of strangers; it accepted 0 of 6")
 }
 
@@ -94,6 +94,7 @@ func TestFacesRefusals(t *testing.T) {
 		"no images":             {"train", t.TempDir(), "-o", model},
 		"The model comes first": {"identify", face, model},
 		"4x6":                   {"identify", model, writeFile(t, "tall.pgm", "P5 4 6 255\n"+strings.Repeat("x", 24))},
+		"the model knows ada":   {"eval", model, facesFolder(t, 3, 4, "Ada")},
 		"is a model":            {"eval", model},
 		"act on training":       {"eval", model, people, "--false-accept", "0.1"},
 		"an output must not":    {"eval", model, people, "--report", model},

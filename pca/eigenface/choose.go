@@ -1,16 +1,11 @@
 package eigenface
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
-	"github.com/subspace/subspace/internal/parallel"
-	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
-	"github.com/subspace/subspace/pca/lda"
 )
 
 const (
@@ -124,64 +119,6 @@ func (f faces) thinned() faces {
 	}
 	keep(groups[stranger], maxChoiceImages/4)
 	return faces{pick(f.images, kept), pick(f.people, kept)}
-}
-
-// A contest is the features of some faces under one lighting, ready for folds.
-type contest struct {
-	fitter
-	rows        matrix
-	coordinates matrix
-	people      []int
-}
-
-// newContest finds the faces' coordinates in their own span. That keeps every
-// distance and angle, so a fold gives the scores that it would on the features,
-// at a cost that no longer depends on how many pixels there are.
-func newContest(ctx context.Context, f faces, l Lighting, o Options) (contest, error) {
-	x := l.rows(f.images)
-	c := contest{fitter{x.Cols(), o.NoGuess}, x, x, f.people}
-	if x.Rows() > 2*maxChoiceImages || 2*x.Rows() > x.Cols() {
-		return c, nil
-	}
-	axes, err := c.principalAxes(ctx, x, x.Rows())
-	if err == nil && axes.Rows() > 0 {
-		c.coordinates = linalg.Mul(x.Minus(meanRow(x)), axes.T())
-	}
-	return c, err
-}
-
-// holdOut fits the method once for each fold and scores what the fold left out.
-func (c contest) holdOut(ctx context.Context, method Method) (HeldOut, error) {
-	folds := makeFolds(c.people, calibrationStretches, method.minPeople())
-	guesses, errs := make([][]guess, len(folds)), make([]error, len(folds))
-	parallel.For(len(folds), func(k int) {
-		train, test := folds[k].train, folds[k].test
-		space, err := c.fit(ctx, method, pickRows(c.coordinates, train), pick(c.people, train))
-		if errors.Is(err, lda.ErrNoReplicates) {
-			// This fold left one image of everyone, so it can say nothing of Fisherfaces.
-			return
-		}
-		if errs[k] = err; err == nil {
-			guesses[k] = space.identify(pickRows(c.coordinates, test))
-		}
-	})
-	var h HeldOut
-	for k, f := range folds {
-		for i, g := range guesses[k] {
-			switch {
-			case f.strangers:
-				h.Strangers = append(h.Strangers, g.score)
-			case g.person == c.people[f.test[i]]:
-				h.Right = append(h.Right, g.score)
-			default:
-				h.Wrong = append(h.Wrong, g.score)
-			}
-		}
-	}
-	slices.Sort(h.Right)
-	slices.Sort(h.Wrong)
-	slices.Sort(h.Strangers)
-	return h, cmp.Or(errs...)
 }
 
 // A choice is the winner of the trials, with its contest on all the faces.

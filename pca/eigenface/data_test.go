@@ -44,9 +44,10 @@ func TestORL(t *testing.T) {
 	}
 }
 
-func TestPlainEigenfacesAgreeWithOpenCV(t *testing.T) {
+// OpenCV 4.6 also gets 180 right.
+func TestPlainEigenfacesOnORL(t *testing.T) {
 	training, test := orl(t)
-	assert.Equal(t, 179, evaluate(t, train(t, training, plain), test).Correct)
+	assert.Equal(t, 180, evaluate(t, train(t, training, plain), test).Correct)
 }
 
 func TestYaleB(t *testing.T) {

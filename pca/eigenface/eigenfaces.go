@@ -29,12 +29,9 @@ func newGallery(points matrix, owners []int) gallery {
 }
 
 func (f fitter) eigenfaces(ctx context.Context, x matrix, people []int) (faceSpace, error) {
-	axes, err := f.principalAxes(ctx, x, maxEigenfaces)
-	if err != nil {
-		return faceSpace{}, err
-	}
-	origin := meanRow(x)
-	return faceSpace{origin, axes, newGallery(linalg.Mul(x.Minus(origin), axes.T()), people)}, nil
+	space, coordinates, err := f.principalSpace(ctx, x, maxEigenfaces)
+	space.recognizer = newGallery(coordinates, people)
+	return space, err
 }
 
 func (g gallery) nearest(coordinates matrix, squares []float32) []guess {

@@ -35,13 +35,19 @@ func (s faceSpace) identify(x matrix) []guess { return s.nearest(s.project(x)) }
 
 // project centres x in place.
 func (s faceSpace) project(x matrix) (coordinates matrix, squares []float32) {
+	squares = centre(x, s.origin)
+	return linalg.Mul(x, s.axes.T()), squares
+}
+
+// centre subtracts origin from the rows of x, and returns their squared lengths.
+func centre(x matrix, origin []float32) (squares []float32) {
 	squares = make([]float32, x.Rows())
 	for i := range squares {
 		row := x.Row(i)
-		linalg.Axpy(-1, s.origin, row)
+		linalg.Axpy(-1, origin, row)
 		squares[i] = linalg.Dot(row, row)
 	}
-	return linalg.Mul(x, s.axes.T()), squares
+	return squares
 }
 
 // A fitter holds what stays the same from one fit to the next.
@@ -83,6 +89,17 @@ func (f fitter) principalAxes(ctx context.Context, x matrix, limit int) (matrix,
 	return model.Truncate(limit).Axes(), nil
 }
 
+// principalSpace returns the span of at most limit principal axes of x, without
+// a recogniser, and the coordinates of x there.
+func (f fitter) principalSpace(ctx context.Context, x matrix, limit int) (faceSpace, matrix, error) {
+	axes, err := f.principalAxes(ctx, x, limit)
+	if err != nil {
+		return faceSpace{}, matrix{}, err
+	}
+	origin := meanRow(x)
+	return faceSpace{origin: origin, axes: axes}, linalg.Mul(x.Minus(origin), axes.T()), nil
+}
+
 // byPerson splits the rows of x into a view for each person.
 func byPerson(x matrix, people []int) (views []matrix, owners []int) {
 	start := 0
@@ -96,14 +113,12 @@ func byPerson(x matrix, people []int) (views []matrix, owners []int) {
 	return views, owners
 }
 
-func meanRow(x matrix) []float32 { return narrow(linalg.ColumnMeans(x)) }
-
-func narrow(v []float64) []float32 {
-	out := make([]float32, len(v))
-	for i := range v {
-		out[i] = float32(v[i])
+func meanRow(x matrix) []float32 {
+	row := make([]float32, x.Cols())
+	for i, mean := range linalg.ColumnMeans(x) {
+		row[i] = float32(mean)
 	}
-	return out
+	return row
 }
 
 func stack(parts ...matrix) matrix {

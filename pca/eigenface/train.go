@@ -41,13 +41,12 @@ func Train(ctx context.Context, set imageset.Set, o Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	count := len(set.Items)
-	space, err := best.fit(ctx, best.Method, best.rows.View(0, 0, count, best.rows.Cols()), all.people[:count])
+	space, err := best.final(ctx, best.Method)
 	if err != nil {
 		return nil, err
 	}
 
-	falseAccept := cmp.Or(o.FalseAccept, DefaultFalseAccept)
+	count, falseAccept := len(set.Items), cmp.Or(o.FalseAccept, DefaultFalseAccept)
 	people := len(names) + min(len(o.Strangers), assumedStrangers)
 	return &Model{
 		facts: facts{

@@ -15,6 +15,8 @@ import (
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
+
+	"github.com/subspace/subspace/internal/memory"
 )
 
 // Errors that a file can cause.
@@ -28,6 +30,7 @@ const (
 	maxFileBytes   = 1 << 28
 	maxImagePixels = 120_000_000
 	signatureBytes = 12
+	bytesPerPixel  = 16 // at most, while an image is decoded, made grey and turned
 )
 
 // A format is told by its signature, in which '?' stands for any byte. The
@@ -137,6 +140,9 @@ func (f format) readHeader(data []byte) (encoded, error) {
 	if stored.width > maxImagePixels/stored.height {
 		return encoded{}, fmt.Errorf("%w: it claims %v pixels, and the limit is %d million; scale it down",
 			ErrTooLarge, stored, maxImagePixels/1_000_000)
+	}
+	if err := memory.Check(bytesPerPixel*float64(stored.width*stored.height), fmt.Sprint("an image of ", stored), "scale it down"); err != nil {
+		return encoded{}, fmt.Errorf("%w: %w", ErrTooLarge, err)
 	}
 	e := encoded{format: f, data: data}
 	if f.exif != nil {

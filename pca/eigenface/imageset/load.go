@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/parallel"
 )
 
@@ -56,9 +57,8 @@ func Load(ctx context.Context, fsys fs.FS, o Options) (Set, error) {
 	if o.MaxPixels > 0 && count > 0 {
 		final = common.shrunk(o.MaxPixels)
 	}
-	if need := 4 * float64(count) * float64(final.width) * float64(final.height); need > maxSetBytes {
-		return Set{}, fmt.Errorf("%w: %d images of %v need %.1f GiB, and the limit is %d; scale them down or use fewer",
-			ErrTooLarge, count, final, need/(1<<30), int64(maxSetBytes)>>30)
+	if err := checkSetSize(count, final); err != nil {
+		return Set{}, err
 	}
 
 	if err := eachCandidate(ctx, files, func(f *file) error { return f.load(fsys, common, final) }); err != nil {
@@ -69,6 +69,18 @@ func Load(ctx context.Context, fsys fs.FS, o Options) (Set, error) {
 
 // keptBytes is the longest file that stays in memory between the two passes.
 const keptBytes = 1 << 16
+
+func checkSetSize(count int, s size) error {
+	const advice = "scale them down or use fewer"
+	need, what := 4*float64(count)*float64(s.width)*float64(s.height), fmt.Sprintf("a set of %d images of %v", count, s)
+	if need > maxSetBytes {
+		return fmt.Errorf("%w: %s needs %.1f GiB, and the limit is %d; %s", ErrTooLarge, what, need/(1<<30), maxSetBytes>>30, advice)
+	}
+	if err := memory.Check(need, what, advice); err != nil {
+		return fmt.Errorf("%w: %w", ErrTooLarge, err)
+	}
+	return nil
+}
 
 // eachCandidate runs step on the files not yet skipped, and skips those on which it fails.
 func eachCandidate(ctx context.Context, files []file, step func(*file) error) error {
