@@ -107,7 +107,7 @@ func (t transform[T, U]) stream(ctx context.Context, con *console, f *applyFlags
 		bar.finish()
 		return t.summarizeAside(con, in)
 	}
-	if err := writeOutput(ctx, f.Output, write); err != nil {
+	if err := writeOutput(ctx, f.Output, permissions(t.names), write); err != nil {
 		return err
 	}
 	bar.finish()

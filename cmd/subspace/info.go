@@ -30,7 +30,7 @@ func openModel(path, command string, takes ...string) (*archive.Reader, error) {
 	model, err := archive.Open(path)
 	switch {
 	case errors.Is(err, archive.ErrNotModel):
-		return nil, fmt.Errorf("%w\nThe model comes first: subspace %s MODEL IN", err, command)
+		return nil, fmt.Errorf("%w. The model comes first: subspace %s MODEL IN", err, command)
 	case err != nil:
 		return nil, err
 	case slices.Contains(takes, model.Kind()):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -102,10 +103,19 @@ func (in *input) track(con *console, verb string) *progress {
 	return bar
 }
 
+// title names the input without its folders, which a report should not give away.
+func (in *input) title() string {
+	path, err := filepath.Abs(in.Name)
+	if err != nil {
+		path = in.Name
+	}
+	return filepath.Base(path)
+}
+
 // facts describes the input, once all its rows have been read.
 func (in *input) facts(rows int) []report.Fact {
 	l := in.layout
-	facts := []report.Fact{{Name: "input", Value: fmt.Sprintf("%s, %s", in.Name, sizeOf(rows, l.Cols, l.Names))}}
+	facts := []report.Fact{{Name: "input", Value: fmt.Sprintf("%s, %s", in.title(), sizeOf(rows, l.Cols, l.Names))}}
 	if l.Float32 {
 		facts[0].Value += ", float32"
 	}
@@ -150,9 +160,9 @@ func sizeOf(rows, cols int, names []string) string {
 func withAdvice(err error) error {
 	switch {
 	case errors.Is(err, matio.ErrMissing):
-		return fmt.Errorf("%w\nUse --missing drop to leave such rows out, or --missing mean to fill their gaps", err)
+		return fmt.Errorf("%w; --missing drop leaves such rows out, and --missing mean fills gaps in numbers", err)
 	case errors.Is(err, matio.ErrAmbiguous):
-		return fmt.Errorf("%w\nThe options --header, --no-header, --delimiter and --decimal say how a table is written", err)
+		return fmt.Errorf("%w (see --header, --no-header, --delimiter, --decimal and --columns in --help)", err)
 	}
 	return err
 }

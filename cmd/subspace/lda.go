@@ -119,7 +119,9 @@ func runLDA[T linalg.Float](ctx context.Context, con *console, c *ldaCmd, in *in
 		}
 	}
 
-	err = c.Outputs.write(ctx, model.Save, func() (*report.Page, error) { return reports.LDA(in.Name, facts, model, table, fairest) })
+	err = c.Outputs.write(ctx, permissions(in.layout.Names), model.Encode, func() (*report.Page, error) {
+		return reports.LDA(in.title(), facts, model, table, fairest)
+	})
 	if err != nil {
 		return err
 	}
@@ -169,7 +171,9 @@ func printLDA[T linalg.Float](con *console, facts []report.Fact, model *lda.Mode
 		con.printf("\nSeparation\n")
 	}
 	con.printTable(1, table)
-	printAxes(con, "Weights", "LD", model.Axes(), model.FeatureNames(), format.Number)
+	if model.Features() <= maxListedColumns { // weights are in their columns' units, so the heaviest cannot stand for all
+		printAxes(con, "Weights", "LD", model.Axes(), model.FeatureNames(), format.Number)
+	}
 }
 
 // printConfusion prints the confusion matrix, if a terminal is wide enough for it.

@@ -9,9 +9,22 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/subspace/subspace/cmd/subspace/internal/source"
 	"github.com/subspace/subspace/internal/atomicfile"
 	"github.com/subspace/subspace/internal/report"
 )
+
+// Permissions of new files, before the umask.
+const sharedFile, privateFile fs.FileMode = 0o666, 0o600
+
+// permissions returns those of a new file made from these columns. Pictures may
+// be of people, so whatever shows them is for the user alone.
+func permissions(columns []string) fs.FileMode {
+	if width, _ := source.PictureSize(columns); width > 0 {
+		return privateFile
+	}
+	return sharedFile
+}
 
 // checkOutputs finds, before any long work, the outputs that could not or must
 // not be written. Empty ones are not wanted.
@@ -47,13 +60,17 @@ func checkOutputs(outputs []string, inputs ...string) error {
 }
 
 // writeOutput replaces the file at path, unless write fails or ctx ends first.
-func writeOutput(ctx context.Context, path string, write func(io.Writer) error) error {
-	return atomicfile.Write(path, 0o666, func(w io.Writer) error {
+func writeOutput(ctx context.Context, path string, perm fs.FileMode, write func(io.Writer) error) error {
+	return atomicfile.Write(path, perm, unlessInterrupted(ctx, write))
+}
+
+func unlessInterrupted(ctx context.Context, write func(io.Writer) error) func(io.Writer) error {
+	return func(w io.Writer) error {
 		if err := write(w); err != nil {
 			return err
 		}
 		return ctx.Err()
-	})
+	}
 }
 
 // fitOutputs are the options that say what becomes of a fitted model.
@@ -66,12 +83,9 @@ type fitOutputs struct {
 func (o fitOutputs) paths() []string { return []string{o.Output, o.Report} }
 
 // write saves the model and the report, as far as they are wanted.
-func (o fitOutputs) write(ctx context.Context, save func(path string) error, page func() (*report.Page, error)) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
+func (o fitOutputs) write(ctx context.Context, perm fs.FileMode, model func(io.Writer) error, page func() (*report.Page, error)) error {
 	if o.Output != "" {
-		if err := save(o.Output); err != nil {
+		if err := atomicfile.WriteDurable(o.Output, perm, unlessInterrupted(ctx, model)); err != nil {
 			return err
 		}
 	}
@@ -82,7 +96,7 @@ func (o fitOutputs) write(ctx context.Context, save func(path string) error, pag
 	if err != nil {
 		return err
 	}
-	return writeOutput(ctx, o.Report, p.Write)
+	return writeOutput(ctx, o.Report, perm, p.Write)
 }
 
 // facts lists what write has written.

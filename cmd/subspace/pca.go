@@ -25,7 +25,7 @@ type pcaCmd struct {
 	Variance    *float64   `xor:"count" placeholder:"F" help:"Keep the fewest components that explain this share of the variance, such as 0.95."`
 	Standardize bool       `aliases:"standardise" help:"Divide each column by its standard deviation: for columns in different units."`
 	Whiten      bool       `help:"Scale the scores to unit variance."`
-	Method      pca.Method `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. Only auto, the default, streams large input."`
+	Method      pca.Method `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. The default, auto, chooses; it and direct can stream."`
 
 	Outputs fitOutputs `embed:""`
 	Table   tableFlags `embed:"" group:"Reading tables:"`
@@ -83,7 +83,7 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 		Standardize: c.Standardize, Whiten: c.Whiten, FeatureNames: in.layout.Names,
 	}
 	fit := fitInMemory[T]
-	if c.Method == pca.Auto && worthStreaming(in) {
+	if (c.Method == pca.Auto || c.Method == pca.Direct) && worthStreaming(in) {
 		fit = fitStreaming[T]
 		if c.Outputs.Report != "" {
 			if err := in.Keep(ctx); err != nil {
@@ -100,9 +100,9 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 	}
 
 	facts := slices.Concat(in.facts(model.Samples()), pcaFacts(model))
-	err = c.Outputs.write(ctx, model.Save, func() (*report.Page, error) {
+	err = c.Outputs.write(ctx, permissions(in.layout.Names), model.Encode, func() (*report.Page, error) {
 		defer in.track(con, "surveying").finish()
-		return reports.PCA(in.Name, facts, model, again)
+		return reports.PCA(in.title(), facts, model, again)
 	})
 	if err != nil {
 		return err
@@ -144,7 +144,7 @@ type blocks[T linalg.Float] = iter.Seq2[matio.Table[T], error]
 // fitInMemory returns the model and a way to go through the input again.
 func fitInMemory[T linalg.Float](ctx context.Context, con *console, in *input, o pca.Options) (*pca.Model[T], blocks[T], error) {
 	advice := "use fewer rows or columns"
-	if o.Method != pca.Auto {
+	if o.Method != pca.Auto && o.Method != pca.Direct {
 		advice = "without --method, tall input is streamed"
 	}
 	table, err := readAll[T](ctx, con, in, advice)

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -92,6 +93,10 @@ func TestPictures(t *testing.T) {
 	assert.Equal(t, got.Variances, runJSON(t, "pca", writeFile(t, "stripes.zip", packed.String())).Variances)
 
 	model := fitModel(t, "lda", folder)
+	if info, err := os.Stat(model); runtime.GOOS != "windows" {
+		require.NoError(t, err)
+		assert.Equal(t, "-rw-------", info.Mode().String(), "pictures may be of people")
+	}
 	header, labels, _ := splitCSV(t, mustRun(t, "predict", model, folder), 3)
 	assert.Equal(t, []string{"file", "folder", "predicted", "p_left", "p_right"}, header)
 	assert.Equal(t, "right/4.pgm,right,right", labels[9])

@@ -27,16 +27,18 @@ func (c *console) printFacts(facts []report.Fact) {
 	}
 }
 
+const maxListedColumns = 16
+
 // printAxes prints the first axes as columns. Pictures have too many pixels to list.
 func printAxes[T linalg.Float](con *console, title, prefix string, axes linalg.Matrix[T], names []string, cell func(float64) string) {
-	const maxAxes, maxColumns = 6, 16
+	const maxAxes = 6
 	if width, _ := source.PictureSize(names); width > 0 || axes.Rows() == 0 {
 		return
 	}
 	names = format.Columns(names, axes.Cols())
 	k := min(maxAxes, axes.Rows())
 	table := [][]string{append([]string{""}, format.Numbered(prefix, k)...)}
-	shown := reports.Heaviest(axes, k, maxColumns)
+	shown := reports.Heaviest(axes, k, maxListedColumns)
 	for _, j := range shown {
 		line := []string{names[j]}
 		for i := range k {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -130,13 +129,13 @@ func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *in
 
 	facts := append(in.facts(a.Rows()), result.facts()...)
 	if c.Output != "" {
-		if err := writeFactors(ctx, c.Output, factors); err != nil {
+		if err := writeFactors(ctx, c.Output, permissions(in.layout.Names), factors); err != nil {
 			return err
 		}
 		facts = append(facts, report.Fact{Name: "factors", Value: "u.npy, s.npy and vt.npy in " + c.Output})
 	}
 	if c.Trace != "" {
-		if err := writeOutput(ctx, c.Trace, trace.WriteGIF); err != nil {
+		if err := writeOutput(ctx, c.Trace, sharedFile, trace.WriteGIF); err != nil {
 			return err
 		}
 		facts = append(facts, report.Fact{Name: "trace", Value: c.Trace})
@@ -196,7 +195,7 @@ func decompose[T linalg.Float](ctx context.Context, c *svdCmd, a linalg.Matrix[T
 	}
 	quality, err := factors.Check(a)
 	result.Values, result.Sweeps = factors.S, factors.Sweeps
-	result.Residual, result.Orthogonality = quality.Residual, math.Max(quality.Left, quality.Right)
+	result.Residual, result.Orthogonality = quality.Residual, max(quality.Left, quality.Right)
 	return factors, result, err
 }
 
@@ -239,7 +238,7 @@ func printSingularValues[T linalg.Float](con *console, values []T) {
 
 // writeFactors replaces the three files as a set: each is written inside the
 // one before, so that none takes its place until all are whole.
-func writeFactors[T linalg.Float](ctx context.Context, folder string, factors *svd.Result[T]) error {
+func writeFactors[T linalg.Float](ctx context.Context, folder string, perm fs.FileMode, factors *svd.Result[T]) error {
 	contents := [len(factorFiles)]func(io.Writer) error{
 		func(w io.Writer) error { return matio.WriteNPY(w, factors.U) },
 		func(w io.Writer) error { return matio.WriteNPYVector(w, factors.S) },
@@ -250,7 +249,7 @@ func writeFactors[T linalg.Float](ctx context.Context, folder string, factors *s
 		if i == len(contents) {
 			return ctx.Err()
 		}
-		return atomicfile.Write(filepath.Join(folder, factorFiles[i]), 0o666, func(w io.Writer) error {
+		return atomicfile.Write(filepath.Join(folder, factorFiles[i]), perm, func(w io.Writer) error {
 			if err := contents[i](w); err != nil {
 				return err
 			}

@@ -52,10 +52,12 @@ func addWeights[T linalg.Float](section *report.Section, axes linalg.Matrix[T], 
 	}, caption, "Heat map of the columns' weights")
 }
 
+var greyLevels = plot.Scale{Colors: plot.Greys, Max: 255}
+
 // addAxisPictures draws the mean and the first axes as pictures of the given width.
 func addAxisPictures[T linalg.Float](section *report.Section, mean []float64, axes linalg.Matrix[T], prefix string, ratios []float64, width int) {
 	const columns, maxAxes = 6, 17
-	tiles := []plot.Tile{{Image: plot.Picture(mean, width, plot.Scale{Colors: plot.Greys, Max: 255}), Caption: "mean"}}
+	tiles := []plot.Tile{{Image: plot.Picture(mean, width, greyLevels), Caption: "mean"}}
 	for i, name := range format.Numbered(prefix, min(maxAxes, axes.Rows())) {
 		tiles = append(tiles, plot.Tile{
 			Image:   plot.Picture(axes.Row(i), width, plot.Scale{Colors: plot.Greys}),

@@ -49,13 +49,13 @@ func LDA[T linalg.Float](name string, facts []report.Fact, model *lda.Model[T], 
 	if err != nil {
 		return nil, err
 	}
-	s := newSurvey()
+	s := newSurvey(0)
 	add(s, table, scores, nil, nil)
 
 	classes, ratios := model.ClassNames(), model.Ratios()
 	page := report.New("Discriminants of "+name, fmt.Sprintf("%s rows are put in the right one of %d classes, %s.",
 		format.Correct(trial.Correct(), len(trial.Truth)), len(classes), trial.Protocol))
-	page.Section("", "Data and method").Facts(facts...)
+	addFacts(page, facts)
 
 	mistakes := page.Section("", "Predictions")
 	addConfusion(mistakes, trial, classes)

@@ -34,24 +34,36 @@ func leavesResidual[T linalg.Float](model *pca.Model[T]) bool {
 	return model.Components() < min(model.Features(), model.Samples()-1) && 1-sum(model.Ratios()) > 100*linalg.Epsilon[T]()
 }
 
-// t2Limit is the 99th percentile of χ² with k degrees of freedom, by Wilson and
-// Hilferty's cube root (1931).
-func t2Limit(k int) float64 {
-	variance := 2 / (9 * float64(k))
-	return float64(k) * math.Pow(1-variance+normal99*math.Sqrt(variance), 3)
+// chiSquared99 is the 99th percentile of χ², by Wilson and Hilferty's cube root (1931).
+func chiSquared99(degrees float64) float64 {
+	variance := 2 / (9 * degrees)
+	return degrees * math.Pow(1-variance+normal99*math.Sqrt(variance), 3)
 }
 
-// residualLimit takes the residuals to the power 2/3, which is nearly normal,
-// and estimates that normal by median and MAD, so that the outliers cannot
-// raise their own limit (Hubert, Rousseeuw and Vanden Branden 2005).
+// residualLimit is the 99th percentile of the residuals. Their squares are taken
+// for a multiple of χ² with the same mean and variance (Box 1954). Points far
+// from the median are left out, so that outliers cannot raise their own limit.
 func residualLimit(points []point) float64 {
-	roots := column(points, func(p point) float64 { return math.Pow(p.residual, 2.0/3) })
+	roots := column(points, func(p point) float64 { return math.Pow(p.residual, 2.0/3) }) // nearly normal
 	centre := median(roots)
+	deviations := make([]float64, len(roots))
 	for i, r := range roots {
-		roots[i] = math.Abs(r - centre)
+		deviations[i] = math.Abs(r - centre)
 	}
-	const madToSigma = 1.4826
-	return math.Pow(centre+normal99*madToSigma*median(roots), 1.5)
+	const madToSigma, farSigmas = 1.4826, 4
+	far := farSigmas * madToSigma * median(deviations)
+	var squares []float64
+	for _, r := range roots {
+		if math.Abs(r-centre) <= far {
+			squares = append(squares, r*r*r)
+		}
+	}
+	m, v := mean(squares), covariance(squares, squares)
+	if !(v > 0) {
+		return math.Sqrt(m) * (1 + 1e-9) // all alike: none is beyond the others
+	}
+	degrees := max(1, 2*m*m/v)
+	return math.Sqrt(m / degrees * chiSquared99(degrees))
 }
 
 // median sorts x.
@@ -66,7 +78,7 @@ func addOutliers(section *report.Section, s *survey, k int, hasResidual bool) {
 		section.Text("All rows lie on one line, so none stands apart from the components.")
 		return
 	}
-	inside, outside := t2Limit(k), residualLimit(s.sample)
+	inside, outside := chiSquared99(float64(k)), residualLimit(s.sample)
 	excess := func(p point) float64 { return max(math.Sqrt(p.t2/inside), p.residual/outside) }
 	far := slices.Concat(s.farInside, s.farOutside)
 	far = slices.DeleteFunc(far, func(p point) bool { return p.t2 <= inside && p.residual <= outside })
@@ -80,7 +92,9 @@ func addOutliers(section *report.Section, s *survey, k int, hasResidual bool) {
 	if group >= 0 {
 		table.Header = slices.Insert(table.Header, 1, s.textNames[group])
 	}
+	pictures := plot.Images{Columns: 6}
 	for _, p := range far {
+		pictures.Tiles = append(pictures.Tiles, plot.Tile{Image: p.picture, Caption: name(p)})
 		marked.Names = append(marked.Names, name(p))
 		line := []string{name(p), format.Number(p.t2), format.Number(p.residual)}
 		if group >= 0 {
@@ -106,4 +120,7 @@ func addOutliers(section *report.Section, s *survey, k int, hasResidual bool) {
 		return
 	}
 	section.Table(table)
+	if s.width > 0 {
+		section.Figure(pictures, "The same rows as pictures.", "The outliers as pictures")
+	}
 }

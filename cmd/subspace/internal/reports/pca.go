@@ -20,7 +20,8 @@ import (
 // the input's blocks once, in memory that does not grow with their number.
 func PCA[T linalg.Float](name string, facts []report.Fact, model *pca.Model[T], blocks iter.Seq2[matio.Table[T], error]) (*report.Page, error) {
 	shown, judge := model.Truncate(shownAxes), outlierModel(model)
-	s := newSurvey()
+	width, _ := source.PictureSize(model.FeatureNames())
+	s := newSurvey(width)
 	for block, err := range blocks {
 		if err != nil {
 			return nil, err
@@ -37,9 +38,9 @@ func PCA[T linalg.Float](name string, facts []report.Fact, model *pca.Model[T], 
 	}
 
 	ratios := model.Ratios()
-	page := report.New("Principal components of "+name, fmt.Sprintf("%s of %s keep %s of the variance.",
-		format.Count(model.Components(), "component"), format.Count(model.Features(), "column"), format.Percent(sum(ratios))))
-	page.Section("", "Data and method").Facts(facts...)
+	page := report.New("Principal components of "+name, fmt.Sprintf("%s of the variance of %s lies in %s.",
+		format.Percent(sum(ratios[:min(2, len(ratios))])), format.Count(model.Features(), "column"), format.Count(min(2, len(ratios)), "component")))
+	addFacts(page, facts)
 
 	variance := page.Section("", "Variance")
 	addShares(variance, ratios, "component", "variance")
@@ -48,7 +49,7 @@ func PCA[T linalg.Float](name string, facts []report.Fact, model *pca.Model[T], 
 
 	addScores(page.Section("", "Scores"), s, axisNames("PC", ratios))
 
-	if width, _ := source.PictureSize(model.FeatureNames()); width > 0 {
+	if width > 0 {
 		addAxisPictures(page.Section("", "Eigen-images"), model.Mean(), model.Axes(), "PC", ratios, width)
 	} else {
 		names := format.Columns(model.FeatureNames(), model.Features())
@@ -61,6 +62,14 @@ func PCA[T linalg.Float](name string, facts []report.Fact, model *pca.Model[T], 
 
 	addOutliers(page.Section("", "Outliers"), s, judge.Components(), leavesResidual(judge))
 	return page, nil
+}
+
+func addFacts(page *report.Page, facts []report.Fact) {
+	var table report.Table
+	for _, fact := range facts {
+		table.Rows = append(table.Rows, []string{fact.Name, fact.Value})
+	}
+	page.Section("", "Data and method").Table(table)
 }
 
 // VarianceTable lists the components under a header. Of many, it lists the

@@ -2,12 +2,14 @@ package reports
 
 import (
 	"cmp"
+	"image"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
+	"github.com/subspace/subspace/plot"
 )
 
 const (
@@ -22,11 +24,13 @@ type point struct {
 	text         []string // the label, if there is one, then the other text columns
 	scores       [shownAxes]float64
 	t2, residual float64
+	picture      image.Image // of an outlier, if the rows are pictures
 }
 
 // survey keeps, in fixed memory, what the figures show of any number of rows.
 type survey struct {
 	rows      int
+	width     int // of the pictures, or 0 for a table
 	textNames []string
 	labelled  bool    // whether text[0] is a label that the user chose
 	sample    []point // every row, or a uniform sample of them
@@ -35,7 +39,7 @@ type survey struct {
 	farInside, farOutside []point // by T² and by residual, the largest first
 }
 
-func newSurvey() *survey { return &survey{random: rand.New(rand.NewPCG(1, 1))} }
+func newSurvey(width int) *survey { return &survey{width: width, random: rand.New(rand.NewPCG(1, 1))} }
 
 // add takes the next block of rows with their scores and, unless they are nil,
 // their T² and residuals.
@@ -67,8 +71,15 @@ func add[T linalg.Float](s *survey, block matio.Table[T], scores linalg.Matrix[T
 			s.sample[slot] = build()
 		}
 		if t2 != nil {
-			s.farInside = keepLargest(s.farInside, t2[i], point.inside, build)
-			s.farOutside = keepLargest(s.farOutside, residual[i], point.outside, build)
+			outlier := func() point {
+				p := build()
+				if s.width > 0 {
+					p.picture = plot.Picture(block.Data.Row(i), s.width, greyLevels)
+				}
+				return p
+			}
+			s.farInside = keepLargest(s.farInside, t2[i], point.inside, outlier)
+			s.farOutside = keepLargest(s.farOutside, residual[i], point.outside, outlier)
 		}
 		s.rows++
 	}
