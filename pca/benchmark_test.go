@@ -2,6 +2,7 @@ package pca_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -12,7 +13,12 @@ import (
 
 // typical returns data whose singular values fall like 1/i, around a mean of 1.
 func typical[T linalg.Float](n, d int) linalg.Matrix[T] {
-	return linalg.Convert[T](planted(1, n, d, 1, harmonic(min(n-1, d, 1300))))
+	x := planted(1, n, d, 1, harmonic(min(n-1, d, 1300)))
+	shuffled := linalg.New[float64](n, d)
+	for i, from := range rand.New(rand.NewPCG(1, 1)).Perm(n) {
+		copy(shuffled.Row(i), x.Row(from))
+	}
+	return linalg.Convert[T](shuffled)
 }
 
 func benchmark[T linalg.Float](b *testing.B, n, d, k int) {
@@ -43,6 +49,19 @@ func BenchmarkShapes(b *testing.B) {
 		benchmark[float64](b, c[0], c[1], c[2])
 	}
 	benchmark[float32](b, 100000, 768, 128)
+}
+
+// BenchmarkDependentStream takes the stream's slower route, by QR.
+func BenchmarkDependentStream(b *testing.B) {
+	for _, shape := range [][2]int{{30000, 784}, {1000000, 32}} {
+		b.Run(fmt.Sprintf("%dx%d", shape[0], shape[1]), func(b *testing.B) {
+			x := planted(1, shape[0], shape[1], 1, harmonic(shape[1]-1))
+			for b.Loop() {
+				_, err := fitByStream(b.Context(), x, pca.Options{})
+				require.NoError(b, err)
+			}
+		})
+	}
 }
 
 // BenchmarkCrossover shows where iteration stops paying, for the automatic choice's costs.

@@ -162,10 +162,6 @@ func TestVariancesBeyondFloat64(t *testing.T) {
 			require.ErrorIs(t, err, pca.ErrRange, scale)
 
 			m, err := r.fit(t.Context(), x, pca.Options{Standardize: true})
-			if r.name == "stream" {
-				require.ErrorIs(t, err, pca.ErrRange, scale)
-				continue
-			}
 			require.NoError(t, err, scale)
 			assertValues(t, want, m.Variances(), 1e-14)
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
-	"github.com/subspace/subspace/svd"
 )
 
 // Fit finds the principal components of the rows of x, which it neither changes
@@ -34,16 +33,18 @@ func Fit[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Options) (*M
 		if err == nil {
 			return newModel(&t.profile, s, method, reason)
 		}
-		if o.Method != Auto || method == SVD || !errors.Is(err, errDoubt) && !errors.Is(err, svd.ErrNoConvergence) {
+		if o.Method != Auto || method == SVD || !errors.Is(err, errDoubt) {
 			return nil, err
 		}
 
-		reason = fmt.Sprintf("the %v method was tried first, but %v", method, err)
+		reason = fmt.Sprintf("the %v method %v", method, err)
 		switch {
 		case method == Iterative:
 			method = byShape(n, d)
 		case n > d && (linear.Single[T]() || checkMemory[T](SVD, n, d, o) != nil):
 			return refitByStream(ctx, x, o, reason) // as accurate as the SVD, with no copy
+		case method == Dual && linear.Single[T]() && !t.widen && checkMemory[T](SVD, n, d, o) == nil:
+			t.widen, reason = true, reason+higherPrecision
 		default:
 			method = SVD
 		}
@@ -52,6 +53,8 @@ func Fit[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Options) (*M
 		}
 	}
 }
+
+const higherPrecision = ", so it was run again in higher precision"
 
 // choose returns the cheapest method, unless the options name one.
 func choose[T linalg.Float](n, d int, o Options) (method Method, reason string) {
@@ -97,20 +100,23 @@ func iterationPays(n, d, k int, o Options) bool {
 
 // checkMemory refuses a method whose working matrices cannot fit.
 func checkMemory[T linalg.Float](method Method, n, d int, o Options) error {
-	const copies = 4 // of its input, that a decomposition may hold
+	const (
+		copies      = 4  // of its input, that a decomposition may hold
+		basisBlocks = 12 // of vectors, that iteration holds
+	)
 	size := linear.Size[T]()
 	rows, cols, rank := float64(n), float64(d), float64(min(n, d))
 	k := float64(o.most(n, d))
-	var bytes float64
+	bytes := 8 * rank * (3*max(rows, cols) + copies*rank) // of an SVD, which iteration becomes for many components
 	switch method {
 	case Direct:
 		bytes = 8 * cols * (cols + copies*rank)
 	case Dual:
 		bytes = 8*rows*(rows+copies*rank) + size*k*cols
-	case SVD:
-		bytes = 8 * rank * (3*max(rows, cols) + copies*rank)
-	default:
-		bytes = size * 2 * copies * float64(firstBatch(n, d, o)) * (rows + cols)
+	case Iterative:
+		if block := 1.125*float64(firstBatch(n, d, o)) + 12; 6*block <= rank {
+			bytes = size * basisBlocks * block * (rows + 2*cols)
+		}
 	}
 	if o.Standardize && (method == Dual || method == Iterative) {
 		bytes += size * rows * cols
@@ -131,5 +137,5 @@ func refitByStream[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Op
 	if err := s.Add(ctx, x); err != nil {
 		return nil, err
 	}
-	return s.fit(ctx, o, reason+", so the covariance was formed again in higher precision")
+	return s.fit(ctx, o, reason+higherPrecision)
 }

@@ -79,7 +79,7 @@ func graded[T linalg.Float](t *testing.T, step float64) {
 		x := linalg.Convert[T](wide)
 		want := exactVariances(x)
 		for _, r := range routes[T]() {
-			if r.name == "auto" || r.name == "svd" || r.name == "stream" && n > 7 {
+			if r.name == "auto" || r.name == "svd" || r.name == "stream" {
 				m, err := r.fit(t.Context(), x, pca.Options{})
 				require.NoError(t, err)
 				assertValues(t, want, m.Variances(), promise[T](), "%s, %d rows", r.name, n)

@@ -54,17 +54,25 @@ func (t *table[T]) direct(ctx context.Context) (spectrum[T], error) {
 	return convertAxes[T](s), err
 }
 
-// dual decomposes the n x n matrix Xc Xcᵀ. If Xc Xcᵀ u = λ u, then Xcᵀ u is an
-// eigenvector of Xcᵀ Xc with the same λ: an axis, once it has unit length.
 func (t *table[T]) dual(ctx context.Context) (spectrum[T], error) {
-	t.o.report("multiplying", 0, 0)
-	data := t.raw()
-	if t.o.Standardize || !t.squaresSafely() {
-		data = normalize[T](t)
+	switch {
+	case t.widen:
+		s, err := byDual(ctx, &t.profile, normalize[float64](t))
+		return convertAxes[T](s), err
+	case t.o.Standardize || !t.squaresSafely():
+		return byDual(ctx, &t.profile, normalize[T](t))
+	default:
+		return byDual(ctx, &t.profile, t.raw())
 	}
+}
+
+// byDual decomposes the n x n matrix Xc Xcᵀ. If Xc Xcᵀ u = λ u, then Xcᵀ u is an
+// eigenvector of Xcᵀ Xc with the same λ: an axis, once it has unit length.
+func byDual[T linalg.Float](ctx context.Context, p *profile, data view[T]) (spectrum[T], error) {
+	p.o.report("multiplying", 0, 0)
 	gram := linalg.Gram64(data.centred())
 	centreBothWays(gram)
-	small, err := decomposeGram[T](ctx, &t.profile, gram, data.unit)
+	small, err := decomposeGram[T](ctx, p, gram, data.unit)
 	if err != nil {
 		return spectrum[T]{}, err
 	}
@@ -93,7 +101,9 @@ func centreBothWays(gram linalg.Matrix[float64]) {
 // decomposeGram returns the wanted eigenpairs of a matrix of inner products that
 // were formed in precision T, of data that had been divided by unit.
 func decomposeGram[T linalg.Float](ctx context.Context, p *profile, gram linalg.Matrix[float64], unit float64) (spectrum[float64], error) {
-	r, err := svd.Semidefinite(ctx, gram, p.o.Components, p.o.jacobi())
+	jacobi := p.o.jacobi()
+	jacobi.Noise = gramRounding[T](gram.Rows())
+	r, err := svd.Semidefinite(ctx, gram, p.o.Components, jacobi)
 	if err != nil {
 		return spectrum[float64]{}, err
 	}
@@ -136,7 +146,7 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 			return s, nil
 		}
 		if t.o.Method == Auto && !iterationPays(n, d, 2*k, t.o) && checkMemory[T](byShape(n, d), n, d, t.o) == nil {
-			return s, fmt.Errorf("%w: %d components explain too little", errDoubt, k)
+			return s, fmt.Errorf("%w (%d components explain too little)", errDoubt, k)
 		}
 	}
 }

@@ -3,40 +3,36 @@ package pca
 import (
 	"context"
 	"fmt"
-	"math"
+	"math/bits"
 
+	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/linalg"
-	"github.com/subspace/subspace/pca/internal/linear"
-	"github.com/subspace/subspace/svd"
 )
 
-// A scatter sums Xᵀ X over blocks of rows without squaring the condition number.
+// A scatter accumulates Xᵀ X over blocks of rows, and loses no more than an SVD would.
 //
-// The sum is accurate as long as its columns are far from dependent, whatever their
-// scales. When they are not, it is kept in the basis of its own approximate
-// eigenvectors instead. There the columns are nearly orthogonal again, and the only
-// harm is the rounding of the rotated rows, which an SVD would suffer too.
+// Summing the products is fastest, and is accurate while the columns are far from
+// dependent, whatever their scales. When they are not, the scatter is kept as a
+// square root instead, which a QR factorisation updates without squaring anything.
 type scatter struct {
-	sum            linalg.Matrix[float64] // Yᵀ Y, for Y = X basisᵀ
-	basis, inverse linalg.Matrix[float64] // X = Y inverse; both empty while Y is X
-	rotated        linalg.Matrix[float64] // room for a block of Y
-	empty          []int                  // columns that are zero so far
+	sum      linalg.Matrix[float64] // Xᵀ X, unless factored
+	factored linalg.Matrix[float64] // R with Rᵀ R = Xᵀ X; empty while the sum serves
+	stack    linalg.Matrix[float64] // room for R above a block, transposed
+	updates  uint                   // of R so far
+	empty    []int                  // the columns that are zero so far
 
 	// The smallest eigenvalue of a correlation matrix falls no faster than the
-	// diagonal grows, so the basis is safe until the diagonal passes these limits.
+	// diagonal grows, so a sum that was safe stays so until that passes these limits.
 	limits  []float64
 	guarded bool // false for float32 data, whose squares lose nothing in float64
 }
 
-func newScatter(d int, guarded bool) *scatter {
-	s := &scatter{sum: linalg.New[float64](d, d), rotated: linalg.New[float64](0, d), limits: make([]float64, d), guarded: guarded}
-	for j := range d {
-		s.empty = append(s.empty, j)
-	}
-	return s
-}
+// headroom is how much the diagonal may grow between two tests of a sum.
+const headroom = 16
 
-func (s *scatter) rotates() bool { return s.basis.Rows() > 0 }
+func newScatter(d int, guarded bool) *scatter {
+	return &scatter{sum: linalg.New[float64](d, d), empty: factor.Sequence(d), limits: make([]float64, d), guarded: guarded}
+}
 
 func (s *scatter) add(ctx context.Context, x linalg.Matrix[float64]) error {
 	if err := ctx.Err(); err != nil {
@@ -44,141 +40,91 @@ func (s *scatter) add(ctx context.Context, x linalg.Matrix[float64]) error {
 	}
 	wereEmpty := len(s.empty)
 	s.empty = columnsEqualTo(x, make([]float64, x.Cols()), s.empty)
-	block := s.gram(x)
-	safe := len(s.empty) == wereEmpty
-	for j, limit := range s.limits {
-		total := s.sum.At(j, j) + block.At(j, j)
-		if !linear.Finite(total) {
-			return errOverflow
+	if !s.guarded {
+		linalg.GramInto(s.sum, 1, x.T(), 1)
+		return nil
+	}
+	if s.factored.Rows() == 0 {
+		sum := s.sum.Clone()
+		linalg.GramInto(sum, 1, x.T(), 1)
+		if len(s.empty) == wereEmpty && s.withinLimits(sum) || s.certify(ctx, sum) {
+			s.sum = sum
+			return nil
 		}
-		safe = safe && total <= limit
 	}
-	if s.guarded && !safe {
-		return s.review(ctx, x, block)
+	if err := s.update(ctx, x); err != nil {
+		return err
 	}
-	addTo(s.sum, block)
+	// More rows often cure the dependence, so look again, ever more rarely.
+	if s.updates++; s.updates > 1 && bits.OnesCount(s.updates) == 1 {
+		if sum := linalg.Gram(s.factored.T()); s.certify(ctx, sum) {
+			s.sum, s.factored = sum, linalg.Matrix[float64]{}
+		}
+	}
 	return nil
 }
 
-var errOverflow = fmt.Errorf("%w: the squares of the data overflow; rescale it", ErrRange)
-
-// gram returns the scatter of x in the current basis.
-func (s *scatter) gram(x linalg.Matrix[float64]) linalg.Matrix[float64] {
-	if !s.rotates() {
-		return linalg.Gram(x.T())
+func (s *scatter) withinLimits(sum linalg.Matrix[float64]) bool {
+	for j, limit := range s.limits {
+		if !(sum.At(j, j) <= limit) {
+			return false
+		}
 	}
-	if s.rotated.Rows() < x.Rows() {
-		s.rotated = linalg.New[float64](x.Dims())
-	}
-	y := s.rotated.View(0, 0, x.Rows(), x.Cols())
-	linalg.MulInto(y, 1, x, s.basis.T(), 0)
-	return linalg.Gram(y.T())
+	return true
 }
 
-// review adds x, whose scatter in the current basis is block, after choosing the
-// basis afresh.
-func (s *scatter) review(ctx context.Context, x, block linalg.Matrix[float64]) error {
-	const headroom = 8 // the least growth between reviews
-	d := x.Cols()
-	var earlier linalg.Matrix[float64]
-	var err error
-	if s.rotates() {
-		if earlier, err = s.root(ctx); err != nil {
-			return err
+// certify reports whether a sum gives its eigenvalues within the tolerance, with
+// headroom, and if so sets the limits by it. The correlation matrix has none below
+// a bound if it stays positive definite when that is taken from its diagonal.
+func (s *scatter) certify(ctx context.Context, sum linalg.Matrix[float64]) bool {
+	d, shifted := sum.Rows(), sum.Clone()
+	bound, usable := headroom*gramRounding[float64](d)/tolerance[float64](), 0
+	for j, length := range rootDiagonal(sum) {
+		if inRange[float64](length) {
+			usable++
 		}
-		block = linalg.Gram(x.T())
-		addTo(block, linalg.Gram(earlier.T()))
-	} else {
-		addTo(block, s.sum)
+		shifted.Row(j)[j] *= 1 - bound
 	}
+	if usable < d-len(s.empty) {
+		return false
+	}
+	if root, err := factor.Cholesky(ctx, shifted, 0); err != nil || root.Rows() < usable {
+		return false
+	}
+	for j := range s.limits {
+		s.limits[j] = headroom * sum.At(j, j)
+	}
+	return true
+}
 
-	correlation, lengths := correlate(block)
-	if linalg.CheckFinite(correlation) != nil {
-		return errOverflow
-	}
-	r, err := svd.Decompose(ctx, correlation, svd.Options{Vectors: svd.Right})
+// update replaces the root by the triangular factor of itself stacked on x.
+func (s *scatter) update(ctx context.Context, x linalg.Matrix[float64]) error {
+	root, err := s.root(ctx)
 	if err != nil {
 		return err
 	}
-	weakest := gramRounding[float64](d) / tolerance[float64]() // the least eigenvalue that is still accurate
-	smallest := r.S[max(0, d-len(s.empty)-1)]
-	if smallest >= headroom*weakest || len(s.empty) == d {
-		s.sum, s.basis = block, linalg.Matrix[float64]{}
-		s.allow(smallest/weakest, 0)
-		return nil
+	n, d := x.Dims()
+	if s.stack.Cols() < d+n {
+		s.stack = factor.NewPadded[float64](d, d+n)
 	}
-
-	if !s.rotates() {
-		if earlier, err = s.root(ctx); err != nil {
-			return err
-		}
+	s.stack.View(0, 0, d, d).Zero()
+	s.stack.View(0, 0, d, root.Rows()).CopyFrom(root.T())
+	s.stack.View(0, d, d, n).CopyFrom(x.T())
+	qr, err := factor.UnpivotedQR(ctx, s.stack.View(0, 0, d, d+n))
+	if err != nil {
+		return err
 	}
-	s.basis, s.inverse = r.Vt, r.Vt.Clone()
-	scaleColumns(s.basis, reciprocals(lengths))
-	scaleColumns(s.inverse, lengths)
-	s.sum = s.gram(earlier)
-	addTo(s.sum, s.gram(x))
-	s.allow(1/weakest, math.Pow(linalg.Epsilon[float64](), 2))
+	if linalg.CheckFinite(qr.R) != nil {
+		return fmt.Errorf("%w: the sums of the data overflow; rescale it", ErrRange)
+	}
+	s.sum, s.factored = linalg.Matrix[float64]{}, qr.R
 	return nil
 }
 
-// allow lets each diagonal entry, or the floor if that is more, grow by a factor.
-func (s *scatter) allow(factor, floor float64) {
-	for j := range s.limits {
-		s.limits[j] = factor * max(floor, s.sum.At(j, j))
-	}
-}
-
-// root returns at most d rows that have the same scatter as all rows so far.
+// root returns, in new storage, at most d rows with the scatter of all rows so far.
 func (s *scatter) root(ctx context.Context) (linalg.Matrix[float64], error) {
-	correlation, lengths := correlate(s.sum)
-	r, err := svd.Semidefinite(ctx, correlation, 0, svd.Options{Vectors: svd.Right})
-	if err != nil {
-		return linalg.Matrix[float64]{}, err
+	if s.factored.Rows() > 0 {
+		return s.factored.Clone(), nil
 	}
-	for i, value := range r.S {
-		linalg.Scale(math.Sqrt(value), r.Vt.Row(i))
-	}
-	scaleColumns(r.Vt, lengths)
-	if s.rotates() {
-		return linalg.Mul(r.Vt, s.inverse), nil
-	}
-	return r.Vt, nil
-}
-
-// correlate scales a copy of a Gram matrix to a unit diagonal, and returns the
-// lengths that it divided by. Columns of no length stay zero.
-func correlate(gram linalg.Matrix[float64]) (correlation linalg.Matrix[float64], lengths []float64) {
-	lengths = rootDiagonal(gram)
-	weights := reciprocals(lengths)
-	correlation = linalg.New[float64](gram.Dims())
-	linear.ForRows(correlation, func(i int, row []float64) {
-		for j, v := range gram.Row(i) {
-			row[j] = v * (weights[i] * weights[j])
-		}
-	})
-	return correlation, lengths
-}
-
-// reciprocals inverts lengths, but for those whose squares have lost digits to underflow.
-func reciprocals(lengths []float64) []float64 {
-	out := make([]float64, len(lengths))
-	for j, length := range lengths {
-		if length > 1e-150 {
-			out[j] = 1 / length
-		}
-	}
-	return out
-}
-
-func scaleColumns(m linalg.Matrix[float64], factors []float64) {
-	linear.ForRows(m, func(_ int, row []float64) {
-		for j, factor := range factors {
-			row[j] *= factor
-		}
-	})
-}
-
-func addTo(total, m linalg.Matrix[float64]) {
-	linear.ForRows(total, func(i int, row []float64) { linalg.Axpy(1, m.Row(i), row) })
+	return factor.Cholesky(ctx, s.sum, 0)
 }

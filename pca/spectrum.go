@@ -117,7 +117,7 @@ func (p *profile) noise() []float64 {
 type spectrum[T linalg.Float] struct {
 	axes      linalg.Matrix[T]
 	variances []float64
-	doubts    []float64 // pessimistic estimates of the variances' relative errors
+	doubts    []float64 // estimates of the variances' relative errors
 }
 
 func (s spectrum[T]) first(k int) spectrum[T] {

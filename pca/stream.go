@@ -31,7 +31,7 @@ func NewStream[T linalg.Float](features int) (*Stream[T], error) {
 	if features < 1 {
 		return nil, fmt.Errorf("%w: the data has no columns", ErrShape)
 	}
-	const squares = 12 // a block of rows, the sums, their basis and a decomposition
+	const squares = 12 // a block of rows, the sums, and a factorisation of both
 	d := float64(features)
 	if err := memory.Check(8*squares*d*d, fmt.Sprintf("streaming %d features", features),
 		"fit rows that are in memory instead, by the dual or the iterative method"); err != nil {
@@ -163,15 +163,14 @@ func (s *Stream[T]) fit(ctx context.Context, o Options, reason string) (*Model[T
 	columns := root.T().Clone()
 	for j := range p.varying {
 		p.deviation[j] = linalg.Norm(columns.Row(j)) / math.Sqrt(float64(p.samples-1))
-		if o.Standardize && !inRange[float64](p.deviation[j]) {
-			return nil, fmt.Errorf("%w: column %d varies too much or too little to be streamed; rescale it", ErrRange, j+1)
-		}
 	}
 	if err := p.checkRange(); err != nil {
 		return nil, err
 	}
-	scaleColumns(root, p.weights())
-	found, err := bySVD[T](ctx, p, view[float64]{x: root, unit: 1})
+	for j, weight := range p.weights() {
+		linalg.Scale(weight, columns.Row(j))
+	}
+	found, err := bySVD[T](ctx, p, view[float64]{x: columns.T().Clone(), unit: 1})
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ type table[T linalg.Float] struct {
 	x      linalg.Matrix[T]
 	origin []T
 	drift  []float64
+	widen  bool // multiply float32 data in float64
 }
 
 func newTable[T linalg.Float](x linalg.Matrix[T], o Options) (*table[T], error) {

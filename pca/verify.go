@@ -17,7 +17,7 @@ import (
 )
 
 // errDoubt sends the automatic choice on to a safer method. Callers never see it.
-var errDoubt = errors.New("it fell short")
+var errDoubt = errors.New("fell short")
 
 // tolerance is the relative error in a variance that the automatic choice allows.
 func tolerance[T linalg.Float]() float64 {
@@ -27,7 +27,7 @@ func tolerance[T linalg.Float]() float64 {
 	return 1e-8
 }
 
-// gramRounding bounds the error of an eigenvalue of a size x size matrix of inner
+// gramRounding estimates the error of an eigenvalue of a size x size matrix of inner
 // products with a unit diagonal: each entry is a few roundings off, and errors of
 // random sign add up like the root of their number.
 func gramRounding[T linalg.Float](size int) float64 {
@@ -79,27 +79,38 @@ func along[T linalg.Float](axis []T, v []float64) (dot float64) {
 
 // verify returns errDoubt unless s is complete and within the tolerance.
 func (t *table[T]) verify(s spectrum[T], method Method) error {
+	// Data with few distinct values rounds the same way again and again, and has
+	// been seen to err by 44 times the estimate.
+	margin := 128.0
+	if method == Iterative {
+		margin = 2
+	}
 	var suspects []int
 	for i, doubt := range s.doubts {
-		if doubt > tolerance[T]()/2 {
+		if doubt > tolerance[T]()/margin {
 			suspects = append(suspects, i)
 		}
 	}
 	if len(suspects) > 0 && (method == Iterative || !t.confirms(s, suspects)) {
-		return fmt.Errorf("%w: the data is so ill-conditioned that small variances lost digits", errDoubt)
+		return fmt.Errorf("%w on ill-conditioned data (small variances lost digits)", errDoubt)
 	}
 	if _, enough := t.wanted(s.variances); !enough && (method == Iterative || t.hidesMore(s)) {
-		return fmt.Errorf("%w: the data is so ill-conditioned that small components were lost", errDoubt)
+		return fmt.Errorf("%w on ill-conditioned data (small components were lost)", errDoubt)
 	}
 	return nil
 }
 
-// confirms measures the variance of the data along the most doubtful axes. That
+// confirms measures the variance of the data along some doubtful axes. That
 // squares nothing before it is summed, so a disagreement is the method's error.
 func (t *table[T]) confirms(s spectrum[T], suspects []int) bool {
 	const sampled, margin, rowsPerBlock = 16, 4, 1 << 14
 	slices.SortStableFunc(suspects, func(a, b int) int { return cmp.Compare(s.doubts[b], s.doubts[a]) })
-	suspects = suspects[:min(len(suspects), sampled)]
+	if rest := suspects[min(len(suspects), sampled/2):]; len(suspects) > sampled {
+		for p := range sampled / 2 { // the worst half, and the others evenly
+			rest[p] = rest[(p+1)*len(rest)/(sampled/2)-1]
+		}
+		suspects = suspects[:sampled]
+	}
 
 	n, d := t.x.Dims()
 	probes, weights := linalg.New[T](len(suspects), d), t.weights()
