@@ -138,7 +138,7 @@ func (s spectrum[T]) aboveNoise(p *profile) spectrum[T] {
 	loudest, kept := slices.Max(noise), 0
 	for i, variance := range s.variances {
 		deviation := math.Sqrt(variance)
-		audible := deviation > loudest || deviation > max(tiny, weightedNorm(s.axes.Row(i), noise))
+		audible := deviation > loudest || deviation > max(tiny, noiseAlong(s.axes.Row(i), noise))
 		if !audible || !(s.doubts[i] < 1) || loudest == 0 {
 			continue
 		}
@@ -150,6 +150,18 @@ func (s spectrum[T]) aboveNoise(p *profile) spectrum[T] {
 	}
 	kept, _ = p.wanted(s.variances[:kept])
 	return s.first(kept)
+}
+
+// noiseAlong returns the noise that an axis collects. Entries that are themselves
+// rounding errors do not count.
+func noiseAlong[T linalg.Float](axis []T, noise []float64) float64 {
+	axis = slices.Clone(axis)
+	for j, v := range axis {
+		if math.Abs(float64(v)) < linalg.Epsilon[float64]() {
+			axis[j] = 0
+		}
+	}
+	return weightedNorm(axis, noise)
 }
 
 func weightedNorm[T linalg.Float](v []T, weights []float64) float64 {
