@@ -20,12 +20,12 @@ func (a Arrow) join(s *scene) mark {
 		tail, tip := f.at(a.X0, a.Y0), f.at(a.X1, a.Y1)
 		style.arrow(f.canvas, tail, tip)
 		if finite(tail.X + tail.Y) {
-			f.addLabel(label{a.Name, tip, 2, point{X: tip.X - tail.X, Y: tip.Y - tail.Y}, style.ink})
+			f.addLabel(&f.notes, label{a.Name, tip, 2, point{X: tip.X - tail.X, Y: tip.Y - tail.Y}, style.ink})
 		}
 	}
 	swatch := func(c canvas, middle point) {
-		thin := stroke{ink: style.ink, width: min(style.width, lineWidth)}
-		thin.arrow(c, point{X: middle.X - swatchWidth/2, Y: middle.Y}, point{X: middle.X + swatchWidth/2, Y: middle.Y})
+		slim := stroke{ink: style.ink, width: min(style.width, lineWidth)}
+		slim.arrow(c, point{X: middle.X - swatchWidth/2, Y: middle.Y}, point{X: middle.X + swatchWidth/2, Y: middle.Y})
 	}
 	return mark{a.Label, swatch, draw}
 }

@@ -14,6 +14,6 @@
 // logarithmic one) are left out. Slices that must pair up but differ in length are a mistake
 // in the program, and panic.
 //
-// The font is embedded, so a figure is the same on every machine. It covers Latin, Greek,
+// The font is embedded, so none need be installed. It covers Latin, Greek,
 // Cyrillic, raised and lowered digits and the commonest mathematical signs.
 package plot

@@ -13,7 +13,7 @@ type Figure interface {
 	arrange(panel bool) drawing
 }
 
-// A drawing is a measured figure. It can be drawn at any size, but looks best at its own.
+// A drawing is a measured figure. It fills whatever canvas it is given.
 type drawing struct {
 	size image.Point
 	// header is the height needed above the data. Panels in a row all take the largest, so

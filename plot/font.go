@@ -127,6 +127,10 @@ func (f *font) rasterize(key glyphKey) glyph {
 	if s, ok := scripts[key.char]; ok {
 		key.char, scale, rise = s.char, scriptScale, s.rise*f.size
 	}
+	scaleX := scale
+	if key.char == '-' { // the font's hyphen is as long as its minus sign
+		scaleX = 0.6
+	}
 	index := face.zero
 	if key.char != '0' {
 		index = must(face.GlyphIndex(&buf, key.char))
@@ -136,7 +140,7 @@ func (f *font) rasterize(key glyphKey) glyph {
 	stamp := newStamp(1.3*f.size, key.phase, func(pen *gg.Context) {
 		pen.Rotate(key.turn.radians())
 		pen.Translate(0, -rise)
-		pen.Scale(scale/64, scale/64)
+		pen.Scale(scaleX/64, scale/64)
 		for _, s := range segments {
 			x, y := float64(s.Args[0].X), float64(s.Args[0].Y)
 			switch s.Op {
@@ -150,5 +154,5 @@ func (f *font) rasterize(key glyphKey) glyph {
 		}
 		pen.Fill()
 	})
-	return glyph{stamp, scale * float64(advance) / 64}
+	return glyph{stamp, scaleX * float64(advance) / 64}
 }

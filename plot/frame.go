@@ -12,6 +12,7 @@ const (
 	labelGap    = 8  // from the tick labels to the axis label
 	xTickPitch  = 90 // the ideal distance between ticks
 	yTickPitch  = 65
+	equalPitch  = 80
 	minBoxSide  = 40  // however much the labels take
 	nameShare   = 0.3 // the most of a figure that category names may take
 )
@@ -51,12 +52,16 @@ func (s *scene) frameIn(box, room image.Rectangle) frame {
 	}
 	f.x.end, f.y.start = float64(f.box.Dx()), float64(f.box.Dy())
 
+	xPitch, yPitch := float64(xTickPitch), float64(yTickPitch)
+	if s.Equal { // so that the grid comes out square
+		xPitch, yPitch = equalPitch, equalPitch
+	}
 	if len(s.Y.Names) > 0 {
 		f.yTicks = s.Y.categories(f.y, round(smallFont.size), round(nameShare*float64(room.Dx())))
 	} else {
-		f.yTicks = s.Y.ticks(f.y, max(f.box.Dy()/yTickPitch, 2))
+		f.yTicks = s.Y.ticks(f.y, max(f.y.length()/yPitch, 2))
 	}
-	f.chooseXTicks(round(nameShare * math.Sqrt2 * float64(room.Dy())))
+	f.chooseXTicks(xPitch, round(nameShare*math.Sqrt2*float64(room.Dy())))
 
 	f.left = tickGap + widest(f.yTicks) + labelRoom(s.Y.Label)
 	f.bottom = tickGap + f.xTickHeight() + labelRoom(s.X.Label)
@@ -103,7 +108,7 @@ func (f *frame) equalize() {
 }
 
 // chooseXTicks thins numbers, and slants names, until they no longer collide.
-func (f *frame) chooseXTicks(nameWidth int) {
+func (f *frame) chooseXTicks(pitch float64, nameWidth int) {
 	if len(f.X.Names) > 0 {
 		f.xTicks = f.X.categories(f.x, smallFont.lineHeight(), nameWidth)
 		if crowded(f.xTicks, f.x) {
@@ -111,7 +116,7 @@ func (f *frame) chooseXTicks(nameWidth int) {
 		}
 		return
 	}
-	for count := max(f.box.Dx()/xTickPitch, 2); count > 0; count-- {
+	for count := max(f.x.length()/pitch, 2); count > 0; count-- {
 		if f.xTicks = f.X.ticks(f.x, count); !crowded(f.xTicks, f.x) {
 			return
 		}
@@ -178,7 +183,7 @@ func (f *frame) draw(c canvas) {
 
 // writeSideLabel writes upward along the line x, centred beside the box.
 func writeSideLabel(c canvas, label string, x int, box image.Rectangle) {
-	label = labelFont.shorten(label, c.Rect.Dy()-box.Min.Y)
+	label = labelFont.shorten(label, box.Dy()+2*margin)
 	top := box.Min.Y + max((box.Dy()-labelFont.width(label))/2, -margin/2)
 	labelFont.write(c, label, x, top, atEnd, upward, darkInk)
 }

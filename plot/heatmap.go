@@ -10,9 +10,11 @@ import (
 // A HeatMap colours a table of numbers, and adds a colour bar to its plot.
 //
 // By default the table is drawn as a matrix: Values[r][c] is a cell centred on (c, r), with
-// row 0 at the top, and the axes' Names label the rows and columns. If X0 and X1 differ, it is
-// samples of a smooth function instead: the first row lies at Y0 and the last at Y1, the
-// first column at X0 and the last at X1, and colours are interpolated between them.
+// row 0 at the top, and the axes' Names label the rows and columns; where there are more
+// cells than pixels, each pixel shows the cell at its centre.
+//
+// If X0 and X1 differ, it is samples of a smooth function instead: the rows run from Y0 to Y1
+// and the columns from X0 to X1, and colours are interpolated between them.
 type HeatMap struct {
 	Values [][]float64 // rows of one length
 	Scale  Scale
@@ -146,7 +148,7 @@ const colorBarGap, colorBarWidth = 18, 18
 func (b *colorBar) ticks(height int) (ruler, []tick) {
 	r := b.shader.ruler
 	r.start, r.end = float64(height), 0
-	return r, b.axis.ticks(r, max(height/yTickPitch, 2))
+	return r, b.axis.ticks(r, max(float64(height)/yTickPitch, 2))
 }
 
 func (b *colorBar) width(height int) int {

@@ -29,6 +29,7 @@ type Tile struct {
 const (
 	sheetWidth      = 1200
 	maxTileSide     = 340 // unless TileWidth asks for more
+	maxTileHeight   = 4096
 	minTileSide     = 32
 	minCaptionWidth = 96
 	captionLines    = 3
@@ -80,7 +81,7 @@ func (s *sheet) measureTiles(panel bool) {
 		}
 		captioned = captioned || t.Caption != ""
 	}
-	room := image.Pt(min(s.TileWidth, 2*maxSide), 2*maxSide)
+	room := image.Pt(min(s.TileWidth, 2*maxSide), maxTileHeight)
 	if s.TileWidth <= 0 {
 		total := sheetWidth
 		if panel {

@@ -39,7 +39,7 @@ func TestScales(t *testing.T) {
 	assert.Equal(t, []uint8{0, 51, 255, 255, missingInk.G}, greys(Scale{Colors: Greys}, 10, 12, 20, math.Inf(1), math.NaN()))
 	assert.Equal(t, []uint8{0, 85, 255, 0}, greys(Scale{Colors: Greys, Log: true}, 1, 10, 1000, -1))
 	assert.Equal(t, []uint8{0, 0, 255, 255}, greys(Scale{Colors: Greys, Levels: 2}, 0, 0.4, 0.6, 1))
-	assert.Greater(t, greys(Scale{Colors: Diverging}, 0, -1, 50)[0], uint8(240), "zero is white in lopsided data")
+	assert.Equal(t, []uint8{247, 247}, greys(Scale{Colors: Diverging}, 1e-12, -1e-12, -1, 50)[:2], "zero is white in lopsided data")
 	assert.Greater(t, greys(Scale{Colors: Diverging}, 0, 0)[0], uint8(240), "and in no data")
 }
 

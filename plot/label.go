@@ -17,7 +17,7 @@ type Text struct {
 func (t Text) join(s *scene) mark {
 	s.include(t.X, t.Y)
 	return mark{draw: func(f *field) {
-		f.addLabel(label{text: t.Text, at: f.at(t.X, t.Y), ink: inkOr(t.Color, darkInk), away: point{X: 1}})
+		f.addLabel(&f.notes, label{text: t.Text, at: f.at(t.X, t.Y), ink: inkOr(t.Color, darkInk), away: point{X: 1}})
 	}}
 }
 
@@ -33,10 +33,10 @@ type label struct {
 // maxLabels is more than a field has room for.
 const maxLabels = 1000
 
-func (f *field) addLabel(l label) {
-	if l.text != "" && len(f.labels) < maxLabels && f.holds(l.at, 1) {
+func (f *field) addLabel(list *[]label, l label) {
+	if l.text != "" && len(*list) < maxLabels && f.holds(l.at, 1) {
 		l.text = smallFont.shorten(l.text, f.Rect.Dx()/2)
-		f.labels = append(f.labels, l)
+		*list = append(*list, l)
 	}
 }
 
@@ -44,7 +44,7 @@ func (f *field) addLabel(l label) {
 // no side free of earlier ones is left out.
 func (f *field) placeLabels() {
 	var taken []image.Rectangle
-	for _, l := range f.labels {
+	for _, l := range slices.Concat(f.notes, f.names) {
 		size := image.Pt(smallFont.width(l.text)+4, round(smallFont.size)+2)
 		var best image.Rectangle
 		least := math.MaxInt

@@ -27,13 +27,13 @@ func (l Line) join(s *scene) mark {
 		for i, x := range xs {
 			path[i] = f.at(x, l.Y[i])
 		}
-		style.draw(f.canvas, path...)
+		f.trace(style, path)
 		size := clamp(0.7*f.x.length()/float64(len(path)), 2*style.width, 10)
 		markers := newStamper(l.Marker, size, style.ink)
 		gap := func(i int) bool { return i < 0 || i == len(path) || math.IsNaN(path[i].X+path[i].Y) }
 		for i, p := range path {
 			if l.Marker != 0 || gap(i-1) && gap(i+1) { // a lone point would otherwise not show
-				markers.draw(f.canvas, p)
+				f.mark(markers, p)
 			}
 		}
 	}

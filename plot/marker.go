@@ -83,9 +83,6 @@ func newStamper(m Marker, size float64, ink color.NRGBA) *stamper {
 }
 
 func (s *stamper) draw(c canvas, at point) {
-	if !c.holds(at, 2*s.radius) {
-		return
-	}
 	pixel, phase := snap(at)
 	if s.radius >= 4 { // a white rim keeps large markers apart where they overlap
 		c.stamp(s.stamp(&s.rim, phase, 1), pixel, faded(white, 0.85*float64(s.ink.A)/255))

@@ -11,7 +11,7 @@ type Panels struct {
 	Columns int      // 0 puts up to three figures in a row, and four in a square
 	Figures []Figure // a nil figure leaves its cell empty
 
-	Width, Height int // 0 gives every figure its own size
+	Width, Height int // 0 gives every figure its own size; plots stretch to another, Images do not
 }
 
 func (p Panels) columns() int {

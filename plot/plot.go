@@ -46,15 +46,6 @@ type scene struct {
 	colorBar   *colorBar
 }
 
-// A field is the area within the axes, on which marks draw.
-type field struct {
-	canvas
-	x, y   ruler
-	labels []label // placed last, when all that they should avoid is drawn
-}
-
-func (f *field) at(x, y float64) point { return point{X: f.x.pixel(x), Y: f.y.pixel(y)} }
-
 func (p Plot) arrange(panel bool) drawing {
 	s := &scene{Plot: p, x: newExtent(p.X.Log), y: newExtent(p.Y.Log)}
 	for _, layer := range p.Layers {
@@ -130,12 +121,12 @@ func (s *scene) draw(c canvas, header int) {
 	box := axes.box
 
 	axes.drawGrid(c)
-	f := &field{canvas: c.window(box), x: axes.x, y: axes.y}
+	axes.draw(c)
+	f := &field{canvas: c.window(box), bordered: c.window(box.Inset(-bleed)), x: axes.x, y: axes.y}
 	for _, m := range s.marks {
 		m.draw(f)
 	}
 	f.placeLabels()
-	axes.draw(c)
 
 	middle := (box.Min.X + box.Max.X) / 2
 	title.draw(c, middle, box.Min.Y-margin-header)

@@ -222,19 +222,33 @@ func TestLinesBreakAtGapsAndAreClipped(t *testing.T) {
 	img := render(t, Plot{X: unit, Y: unit, Layers: []Layer{
 		Line{X: []float64{-1e6, 0.3, 0.5, 0.7, 1e300}, Y: []float64{0.5, 0.5, math.NaN(), 0.5, 0.5}, Color: Red, Width: 4},
 	}})
-	field, line := axesOf(t, img), boxOf(img, Red)
-	assert.Equal(t, []int{field.Min.X, field.Max.X}, []int{line.Min.X, line.Max.X})
+	field, line := axesOf(t, render(t, Plot{X: unit, Y: unit})), boxOf(img, Red)
+	assert.InDeltaSlice(t, []int{field.Min.X, field.Max.X}, []int{line.Min.X, line.Max.X}, 2, "to within the round caps")
 	middle := img.SubImage(field.Inset(field.Dx() * 31 / 100)).(*image.RGBA)
 	require.True(t, middle.Rect.Overlaps(line))
 	assert.Empty(t, boxOf(middle, Red))
+}
+
+func TestDataOnTheEdgeIsWholeAndBeyondItIsAbsent(t *testing.T) {
+	unit := Axis{Max: 1}
+	img := render(t, Plot{X: unit, Y: unit, Layers: []Layer{
+		dot(1, 0, Red), dot(0.5, 0.5, Green), dot(1.005, 0.5, Blue),
+		Line{X: []float64{0, 1}, Y: []float64{1, 1}, Color: Orange, Width: 4},
+	}})
+	assert.InDelta(t, boxOf(img, Green).Dx(), boxOf(img, Red).Dx(), 1)
+	assert.InDelta(t, boxOf(img, Green).Dy(), boxOf(img, Red).Dy(), 1)
+	assert.Equal(t, 4, boxOf(img, Orange).Dy())
+	assert.Empty(t, boxOf(img, Blue))
 }
 
 func TestOneSpikeInAMillionPointsShows(t *testing.T) {
 	y := make([]float64, 1e6)
 	y[250_000] = 1
 	for _, layer := range []Layer{Line{Y: y, Color: Red}, Bars{Y: y, Color: Red}} {
-		img := render(t, Plot{X: Axis{Max: 1e6}, Y: Axis{Max: 2}, Layers: []Layer{layer}})
-		field := axesOf(t, img)
+		p := Plot{X: Axis{Max: 1e6}, Y: Axis{Max: 2}}
+		field := axesOf(t, render(t, p))
+		p.Add(layer)
+		img := render(t, p)
 		above := img.SubImage(image.Rect(0, 0, 900, field.Max.Y-5)).(*image.RGBA)
 		assert.InDeltaSlice(t, []float64{0.25, 0.25}, share(boxOf(above, Red), field), 0.01, "%T", layer)
 	}
@@ -330,7 +344,7 @@ func awkwardFigure(seed uint64) Figure {
 	tiles := []Tile{{Image: Picture(numbers(), 1, scale), Caption: text(), Frame: Red}, {Caption: text()}}
 	sheet := Images{Title: text(), Tiles: tiles[:n%3], RowNames: []string{text(), text()}, TileWidth: n - 1}
 	figures := []Figure{p}
-	if flag() && flag() {
+	if random.IntN(9) == 0 {
 		figures = append(figures, sheet, nil, Panels{})
 	}
 	return Panels{Figures: figures, Columns: n, Width: 1 + random.IntN(500), Height: 1 + random.IntN(400)}

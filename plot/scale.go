@@ -79,6 +79,9 @@ func (s Scale) fit(data extent) *shader {
 		}
 		sh.table[i] = s.Colors.at(t)
 	}
+	if s.Colors == Diverging && s.Levels < 2 { // zero falls between two entries; rounding noise must not show
+		sh.table[127], sh.table[128] = Diverging.at(0.5), Diverging.at(0.5)
+	}
 	return sh
 }
 

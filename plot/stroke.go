@@ -32,7 +32,10 @@ func widthOr(width, fallback float64) float64 {
 
 // draw joins the points, except across those that are NaN.
 func (s stroke) draw(c canvas, path ...point) {
-	runs := c.clipPath(thin(path), s.width)
+	s.drawRuns(c, c.clipPath(path, s.width))
+}
+
+func (s stroke) drawRuns(c canvas, runs [][]point) {
 	length := 0.0
 	for _, run := range runs {
 		length += pathLength(run)

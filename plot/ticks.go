@@ -13,7 +13,7 @@ type tick struct {
 }
 
 // ticks returns about count labelled values for a numeric axis, in ascending order.
-func (a Axis) ticks(r ruler, count int) []tick {
+func (a Axis) ticks(r ruler, count float64) []tick {
 	lo, hi := min(r.lo, r.hi), max(r.lo, r.hi)
 	var values []float64
 	switch {
@@ -26,7 +26,7 @@ func (a Axis) ticks(r ruler, count int) []tick {
 	}
 	values = slices.DeleteFunc(values, func(v float64) bool { return !r.shows(v) })
 	if a.Ticks != nil {
-		values = spread(values, r, r.length()/float64(2*count))
+		values = spread(values, r, r.length()/(2*count))
 	}
 
 	numbers, unit := values, ""
@@ -74,8 +74,8 @@ func spread(values []float64, r ruler, gap float64) []float64 {
 
 // roundTicks returns the multiples, from lo to hi, of the step of 1, 2 or 5 times a power
 // of ten that gives nearest to count of them.
-func roundTicks(lo, hi float64, count int, integer bool) []float64 {
-	ideal := (hi/2 - lo/2) / float64(max(count, 2)) * 2
+func roundTicks(lo, hi float64, count float64, integer bool) []float64 {
+	ideal := (hi/2 - lo/2) / max(count, 2) * 2
 	if integer {
 		ideal = max(ideal, 1)
 	}
@@ -92,7 +92,7 @@ func roundTicks(lo, hi float64, count int, integer bool) []float64 {
 	step := digit * math.Pow10(exponent)
 	first, last := math.Ceil(lo/step-1e-9), math.Floor(hi/step+1e-9)
 	var values []float64
-	for i := 0.0; first+i <= last && i <= float64(4*count+4); i++ {
+	for i := 0.0; first+i <= last && i <= 4*count+4; i++ {
 		values = append(values, decimal((first+i)*digit, exponent))
 	}
 	return values
@@ -107,13 +107,13 @@ func decimal(digits float64, exponent int) float64 {
 
 // decadeTicks returns ticks between the exponents lo and hi: 1, 2 and 5 in every decade if
 // there is room, else every power of ten, else every few.
-func decadeTicks(lo, hi float64, count int) []float64 {
+func decadeTicks(lo, hi float64, count float64) []float64 {
 	digits, stride := []float64{1}, 1
-	if decades := hi - lo; decades < 1.5 || 3*decades <= float64(count)+1.5 {
+	if decades := hi - lo; decades < 1.5 || 3*decades <= count+1.5 {
 		digits = []float64{1, 2, 5}
 	} else {
 		for _, stride = range []int{1, 2, 3, 4, 5, 10, 20, 50, 100, 200} {
-			if decades/float64(stride) <= float64(count)+1 {
+			if decades/float64(stride) <= count+1 {
 				break
 			}
 		}

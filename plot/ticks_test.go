@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func tickTexts(a Axis, count int) []string {
+func tickTexts(a Axis, count float64) []string {
 	r := a.ruler(newExtent(a.Log))
 	r.end = 600
 	var texts []string

@@ -113,6 +113,14 @@ func TestNumericColumnsAlignRight(t *testing.T) {
 	assert.Equal(t, []string{"value", "−1.5e3", "–", "12%", "", "4"}, matches(`class="number">(.*?)<`, written(t, p)))
 }
 
+func TestWordyFactsBecomeAList(t *testing.T) {
+	p := New("", "")
+	s := p.Section("", "")
+	s.Facts(Fact{"kept", "190 of 192"})
+	s.Facts(Fact{"kept", "2"}, Fact{"method", "dual, because there are few samples"})
+	assert.Equal(t, []string{"facts", "details"}, matches(`<dl class="(.*?)"`, written(t, p)))
+}
+
 func TestImagesAreEmbeddedWhole(t *testing.T) {
 	var file bytes.Buffer
 	require.NoError(t, plot.WriteGIF(&file, []plot.Figure{plot.Plot{Width: 500, Height: 250}}, 0))

@@ -1,6 +1,10 @@
 package report
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
 
 // A Section is a titled part of a [Page]. Its methods each add one thing to its end.
 type Section struct {
@@ -14,7 +18,7 @@ type block struct {
 	Heading, Text, Note, Steps string
 
 	Answer  *answer
-	Facts   []Fact
+	Facts   factList
 	Table   *table
 	Figure  *figure
 	Sliders *widget
@@ -24,6 +28,13 @@ type answer struct{ Question, Answer string }
 
 // A Fact is a number worth seeing at a glance, with what it is.
 type Fact struct{ Name, Value string }
+
+type factList []Fact
+
+// Wordy reports whether a value is too long to be set in large type.
+func (l factList) Wordy() bool {
+	return slices.ContainsFunc(l, func(f Fact) bool { return utf8.RuneCountInString(f.Value) > 24 })
+}
 
 func (s *Section) add(b block) { s.blocks = append(s.blocks, b) }
 
@@ -42,5 +53,5 @@ func (s *Section) Answer(question, text string) { s.add(block{Answer: &answer{qu
 // Steps adds formulas or working, in a fixed-width font with the spacing kept.
 func (s *Section) Steps(lines ...string) { s.add(block{Steps: strings.Join(lines, "\n")}) }
 
-// Facts adds a row of key numbers.
+// Facts adds a row of key numbers, or a plain list if any is a phrase.
 func (s *Section) Facts(facts ...Fact) { s.add(block{Facts: facts}) }
