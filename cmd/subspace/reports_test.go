@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"image/gif"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -102,6 +103,9 @@ func TestPictures(t *testing.T) {
 	assert.Equal(t, "right/4.pgm,right,right", labels[9])
 	one := filepath.Join(folder, "left", "0.pgm")
 	assert.Contains(t, mustRun(t, "predict", model, one), "0.pgm,left,")
+
+	flat := writeFile(t, "flat.pgm", "P5\n3 2\n255\n"+strings.Repeat("\x0a", 6))
+	assert.InDeltaSlice(t, []float64{10 * math.Sqrt(6), 0}, runJSON(t, "svd", flat).Values, 1e-13, "one picture is a 2x3 matrix")
 
 	turned := writeFile(t, "turned.pgm", "P5\n4 6\n255\n"+strings.Repeat("a", 24))
 	assert.Regexp(t, `turned.pgm.*4x6.*6x4`, mustRefuse(t, "predict", model, turned))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/subspace/subspace/cmd/subspace/internal/format"
 	"github.com/subspace/subspace/cmd/subspace/internal/reports"
+	"github.com/subspace/subspace/cmd/subspace/internal/source"
 	"github.com/subspace/subspace/internal/atomicfile"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/report"
@@ -104,7 +105,7 @@ func (c *svdCmd) check(in *input, rows, cols int) error {
 }
 
 func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *input) error {
-	if in.layout.Rows > 0 {
+	if in.layout.Rows > 0 && !in.IsPictures() { // known before reading
 		if err := c.check(in, in.layout.Rows, in.layout.Cols); err != nil {
 			return err
 		}
@@ -114,6 +115,10 @@ func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *in
 		return err
 	}
 	a := table.Data
+	if width, height := source.PictureSize(in.layout.Names); width > 0 && a.Rows() == 1 {
+		a = linalg.Wrap(height, width, a.Row(0)) // one picture is itself the matrix
+		in.layout.Cols, in.layout.Names = width, nil
+	}
 	if err := c.check(in, a.Rows(), a.Cols()); err != nil {
 		return err
 	}
@@ -129,7 +134,7 @@ func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *in
 
 	facts := append(in.facts(a.Rows()), result.facts()...)
 	if c.Output != "" {
-		if err := writeFactors(ctx, c.Output, permissions(in.layout.Names), factors); err != nil {
+		if err := writeFactors(ctx, c.Output, permissions(table.Layout.Names), factors); err != nil {
 			return err
 		}
 		facts = append(facts, report.Fact{Name: "factors", Value: "u.npy, s.npy and vt.npy in " + c.Output})

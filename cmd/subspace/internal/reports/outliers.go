@@ -17,14 +17,15 @@ import (
 const normal99 = 2.3263478740408408
 
 // outlierModel returns the model to measure distances with. One that keeps
-// everything leaves no residual, so its components for 90% stand in for it.
+// everything leaves no residual, so its first components stand in for it.
 func outlierModel[T linalg.Float](model *pca.Model[T]) *pca.Model[T] {
 	if leavesResidual(model) {
 		return model
 	}
+	const enough, most = 0.9, 10
 	ratios := model.Ratios()
 	k := 1
-	for kept := ratios[0]; k < len(ratios)-1 && kept < 0.9; k++ {
+	for kept := ratios[0]; k < min(most, len(ratios)-1) && kept < enough; k++ {
 		kept += ratios[k]
 	}
 	return model.Truncate(k)
@@ -86,7 +87,7 @@ func addOutliers(section *report.Section, s *survey, k int, hasResidual bool) {
 	far = slices.CompactFunc(far, func(a, b point) bool { return a.row == b.row })
 
 	name, _ := s.namer()
-	marked := plot.Scatter{X: column(far, point.inside), Y: column(far, point.outside), Color: plot.Red}
+	marked := plot.Scatter{X: column(far, point.inside), Y: column(far, point.outside), Color: plot.Red, Size: 7}
 	table := report.Table{Caption: "The rows farthest beyond a limit.", Header: []string{"row", "T²", "residual"}}
 	group := s.groupColumn()
 	if group >= 0 {

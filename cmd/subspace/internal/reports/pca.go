@@ -103,7 +103,7 @@ func VarianceTable[T linalg.Float](model *pca.Model[T]) [][]string {
 // addBiplot draws Gabriel's covariance biplot: scores in standard deviations,
 // and each column as its covariances with them.
 func addBiplot[T linalg.Float](section *report.Section, s *survey, model *pca.Model[T], names []string) {
-	const maxArrows = 12
+	const maxArrows, maxRows = 12, 500 // more rows would hide the arrows
 	loadings := linalg.Convert[float64](model.Truncate(2).Axes())
 	unit := [2]float64{1, 1}
 	for i, variance := range model.Variances()[:2] {
@@ -124,12 +124,22 @@ func addBiplot[T linalg.Float](section *report.Section, s *survey, model *pca.Mo
 
 	axes := axisNames("PC", model.Ratios())
 	p := plot.Plot{X: plot.Axis{Label: axes[0]}, Y: plot.Axis{Label: axes[1]}, Equal: true, Height: 620}
-	p.Add(scatter(s, s.groups(), x, y)...)
+	groups, step := s.groups(), (len(s.sample)+maxRows-1)/maxRows
+	for i, g := range groups {
+		groups[i].points = nil
+		for j := 0; j < len(g.points); j += step {
+			groups[i].points = append(groups[i].points, g.points[j])
+		}
+	}
+	p.Add(scatter(s, groups, x, y)...)
 	for _, j := range arrows {
 		p.Add(plot.Arrow{X1: stretch * loadings.At(0, j), Y1: stretch * loadings.At(1, j), Name: names[j], Color: plot.Red})
 	}
 	caption := "Rows, in standard deviations, and columns, as arrows on a scale of their own. " +
 		"A row has high values in the columns whose arrows point its way, and arrows at a small angle are correlated columns."
+	if step > 1 {
+		caption += " Only a sample of the rows is drawn."
+	}
 	if len(arrows) < len(names) {
 		caption += fmt.Sprintf(" These are the %d longest of %d arrows.", len(arrows), len(names))
 	}
