@@ -36,7 +36,7 @@ func solveGaussian(ctx context.Context, in *inputs, s *solution) error {
 	inner.Color, inner.Filled = plot.Orange, true
 	outer := c.ellipse(fmt.Sprintf("%.2fσ holds %.0f%%", wide, 100*oneSigmaShare), wide)
 	outer.Color, outer.Dashed = plot.Purple, true
-	s.figure("points", plane("The points and their Gaussian", inner, outer, numbered("points", c.points), marks("mean", plot.Black, plot.Plus, c.mean)),
+	s.figure("points", plane("The points and their Gaussian", numbered("points", c.points), inner, outer, marks("mean", plot.Black, plot.Plus, c.mean)),
 		"The points, their mean and two concentric ellipses",
 		"The axes have equal scales, so angles are true. The ellipses' own axes lie along the eigenvectors.")
 	s.misleads("it says that its ellipse holds 68%%. That is true of ±1σ on a line; in the plane the 1σ ellipse holds 1 − exp(−1/2) = %s, "+
@@ -45,7 +45,11 @@ func solveGaussian(ctx context.Context, in *inputs, s *solution) error {
 	if c.collinear() {
 		s.Text("These points lie on one line, so the ellipses collapse to segments. The covariance has no inverse, and the Gaussian has no density in the plane.")
 	} else {
-		s.figure("density", plane("The Gaussian's density", c.densityMap(), marks("points", plot.Orange, plot.Circle, c.points...)),
+		density := plane("The Gaussian's density", c.densityMap())
+		if len(c.points) <= 100 { // more would hide it
+			density.Add(marks("points", plot.Orange, plot.Circle, c.points...))
+		}
+		s.figure("density", density,
 			"Shaded elliptical contours around the mean",
 			fmt.Sprintf("The density exp(−½ (x − μ)ᵀ C⁻¹ (x − μ)) / (2π √det C) peaks at the mean, at %s. Each contour is a larger or smaller copy of the ellipse.",
 				num(c.density(c.mean))))

@@ -177,7 +177,7 @@ func showErrors(in *inputs, trials []*trial, s *solution) {
 
 		roc := t.roc()
 		curve := plot.Line{X: roc.FalseAccept, Y: roc.TrueAccept, Label: t.name, Color: plot.Color(i)}
-		curve.Width = float64(4 - 2*i) // both show where they coincide
+		curve.Width, curve.Dashed = 3, i > 0 // both show where they coincide
 		chosen := point{float64(accepted(t.strangers())) / float64(len(t.strangers())), float64(accepted(t.owner)) / float64(len(t.owner))}
 		curves.Add(curve, marks("", curve.Color, plot.Shape(i), chosen))
 		table.Rows = append(table.Rows, []string{

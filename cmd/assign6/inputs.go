@@ -13,6 +13,7 @@ import (
 
 	"github.com/maruel/natural"
 
+	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/sample"
 	"github.com/subspace/subspace/linalg/matio"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
@@ -50,6 +51,7 @@ var (
 const (
 	courseSeries  = 3       // how many series the sheet speaks of
 	maxPointBytes = 1 << 24 // a million points
+	bytesPerPixel = 80      // of every face, with all the parts at work
 )
 
 // loadInputs fails only if --data holds nothing of the assignment at all.
@@ -240,12 +242,18 @@ func (in *inputs) readFaces(ctx context.Context, fsys fs.FS, dir string) ([]*ser
 		return nil, err
 	}
 	var all []*series
+	var pixels float64
 	for _, folder := range folders {
-		if s, err := in.readSeries(ctx, fsys, folder); err != nil {
+		set, err := in.readSeries(ctx, fsys, folder)
+		if err != nil {
 			in.notef("left out %s: %v", folder, err)
-		} else {
-			all = append(all, s)
+			continue
 		}
+		pixels += float64(len(set.Items)) * float64(len(set.Items[0].Pix))
+		if err := memory.Check(bytesPerPixel*pixels, "exercise 3 on "+dir, "scale the images down or use fewer"); err != nil {
+			return nil, err
+		}
+		all = append(all, newSeries(path.Base(folder), set))
 	}
 	if len(all) == 0 {
 		return nil, fmt.Errorf("%s holds no usable series of images", dir)
@@ -283,14 +291,14 @@ func (in *inputs) seriesFolders(fsys fs.FS, dir string) ([]string, error) {
 	return folders, nil
 }
 
-func (in *inputs) readSeries(ctx context.Context, fsys fs.FS, folder string) (*series, error) {
+func (in *inputs) readSeries(ctx context.Context, fsys fs.FS, folder string) (imageset.Set, error) {
 	sub, err := fs.Sub(fsys, folder)
 	if err != nil {
-		return nil, err
+		return imageset.Set{}, err
 	}
 	set, err := imageset.Load(ctx, sub, imageset.Options{})
 	if err != nil {
-		return nil, err
+		return imageset.Set{}, err
 	}
 	for _, note := range set.Notes {
 		if !hidden(note.File) {
@@ -299,7 +307,7 @@ func (in *inputs) readSeries(ctx context.Context, fsys fs.FS, folder string) (*s
 	}
 	firstImage := set.Items[0].Pix
 	if !slices.ContainsFunc(set.Items, func(item imageset.Item) bool { return !slices.Equal(item.Pix, firstImage) }) {
-		return nil, errors.New("PCA needs at least two different images")
+		return imageset.Set{}, errors.New("PCA needs at least two different images")
 	}
-	return newSeries(path.Base(folder), set), nil
+	return set, nil
 }
