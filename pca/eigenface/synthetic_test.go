@@ -2,7 +2,6 @@ package eigenface_test
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 
 	"github.com/subspace/subspace/pca/eigenface/imageset"
@@ -23,7 +22,8 @@ func portrait(person, take int) imageset.Image {
 		x, y, depth := width*own.Float64()+dx, height*own.Float64()+dy, 90*own.Float64()-45
 		for i := range m.Pix {
 			u, v := float64(i%width)-x, float64(i/width)-y
-			m.Pix[i] += float32(exposure * depth / math.Pow(1+(u*u+v*v)/8, 2))
+			fall := 1 + (u*u+v*v)/8
+			m.Pix[i] += float32(exposure * depth / (fall * fall))
 		}
 	}
 	return m

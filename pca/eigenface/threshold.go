@@ -12,14 +12,19 @@ const (
 )
 
 // strangerDistance is about as close as strangers come to one person's subspace.
-// It was measured on training images of ORL, Extended Yale B and video clips.
+// It was measured on parts of ORL, Extended Yale B and video clips; for raw
+// pixels it is a tenth of the way from black to white.
 var strangerDistance = [...]float64{Raw: 0.1, TanTriggs: 0.9, Gradients: 0.27}
 
 // threshold returns the highest score that is accepted. The strangers' scores
 // come from the given number of people.
 func (h HeldOut) threshold(falseAccept float64, people int, t Trial) float64 {
 	own := h.ownThreshold(t)
-	if len(h.Strangers) == 0 {
+	switch {
+	case len(h.Strangers) > 0:
+	case t.Method == Fisherfaces: // of two people, whose one discriminant strangers share
+		return ownMargin * quantile(h.Right, 0.5)
+	default:
 		return own
 	}
 	limit, usual := lowerTail(h.Strangers, falseAccept), lowerTail(h.Strangers, DefaultFalseAccept)
