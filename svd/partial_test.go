@@ -1,0 +1,224 @@
+package svd_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/subspace/subspace/internal/testmat"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/svd"
+)
+
+// withEigenvalues returns an exactly symmetric n x n matrix of rank len(values).
+func withEigenvalues(seed uint64, n int, values []float64) matrix {
+	roots := make([]float64, len(values))
+	for i, x := range values {
+		roots[i] = math.Sqrt(x)
+	}
+	return linalg.Gram[float64](testmat.ScaleRows(roots, testmat.Orthonormal(testmat.Rand(seed), len(values), n)).T())
+}
+
+// pairError is the largest |a x_i - s_i y_i| / allowed(s_i) over the rows of x and y.
+func pairError(a linalg.Operand[float64], x, y matrix, s []float64, allowed func(s float64) float64) (worst float64) {
+	images := linalg.Mul(a, linalg.Operand[float64](x.T())).T().Clone()
+	for i := range s {
+		linalg.Axpy(-s[i], y.Row(i), images.Row(i))
+		worst = max(worst, linalg.Norm(images.Row(i))/allowed(s[i]))
+	}
+	return worst
+}
+
+func TestSemidefinite(t *testing.T) {
+	bothPrecisions(t, testSemidefinite[float64], testSemidefinite[float32])
+}
+
+func testSemidefinite[T linalg.Float](t *testing.T) {
+	huge := byPrecision[T](1e290, 1e30)
+	cases := []struct {
+		n      int
+		values []float64
+	}{
+		{1, []float64{4}}, {2, []float64{3, 1}}, {9, []float64{5}},
+		{12, testmat.Even(12, 1)}, {25, testmat.Clusters(25, 3, 100*ulp[T]())},
+		{30, testmat.Geometric(30, byPrecision[T](1e10, 1e3))}, {40, testmat.Even(17, 10)},
+		{10, times(huge, testmat.Harmonic(10))}, {10, times(1/huge, testmat.Harmonic(10))},
+		{140, testmat.Harmonic(140)}, {300, testmat.Harmonic(63)},
+	}
+	eachRoute(t, func(t *testing.T, r route) {
+		for _, c := range cases {
+			g := linalg.Convert[T](withEigenvalues(1, c.n, c.values))
+			before, bound := g.Clone(), normwiseBound[T](c.n, c.n)
+			for i, k := range []int{0, 1, (c.n + 3) / 4, c.n} {
+				r.options.Vectors = []svd.Vectors{svd.Both, svd.Right, svd.Right, svd.None}[i]
+				name := fmt.Sprintf("n = %d, rank %d, k = %d", c.n, len(c.values), k)
+				got, err := svd.Semidefinite(t.Context(), g, k, r.options)
+				require.NoError(t, err, name)
+				want := c.values
+				if k > 0 {
+					want = want[:min(k, len(want))]
+				}
+				require.Len(t, got.S, len(want), name)
+				assert.InDeltaSlice(t, want, widen(got.S), bound*want[0], name)
+				require.True(t, shaped(got.U, r.options.Vectors == svd.Both, c.n, len(want)), name)
+				require.True(t, shaped(got.Vt, r.options.Vectors != svd.None, len(want), c.n), name)
+				if r.options.Vectors == svd.None {
+					continue
+				}
+				vt := linalg.Convert[float64](got.Vt)
+				assert.Less(t, orthonormalError(vt), bound, name)
+				allowed := func(float64) float64 { return bound * want[0] }
+				assert.Less(t, pairError(linalg.Convert[float64](g), vt, vt, widen(got.S), allowed), 1.0, name)
+				if r.options.Vectors == svd.Both {
+					assert.Less(t, distance(linalg.Convert[float64](got.U).T().Clone(), vt), bound, name)
+				}
+			}
+			assert.True(t, same(before, g), "the input was changed")
+		}
+	})
+}
+
+// A covariance matrix of features in very different units is D C D. Each of
+// its values is owed to within C's condition, and none may be cut as noise.
+func TestSemidefiniteGraded(t *testing.T) {
+	bothPrecisions(t, testSemidefiniteGraded[float64], testSemidefiniteGraded[float32])
+}
+
+func testSemidefiniteGraded[T linalg.Float](t *testing.T) {
+	const n, cond = 12, 100
+	var problems []problem[T]
+	for _, span := range byPrecision[T]([]float64{1e3, 1e10, 1e100}, []float64{1e2, 1e5, 1e15}) {
+		d := testmat.Shuffled(testmat.Rand(2), testmat.Grading(n, span))
+		g := testmat.ScaleRows(d, testmat.ScaleCols(withEigenvalues(3, n, testmat.Geometric(n, cond)), d))
+		problems = append(problems, oracleProblem[T](fmt.Sprintf("D C D over %g", span), g, jacobiBound[T](n, cond)))
+	}
+	eachRoute(t, func(t *testing.T, r route) {
+		for _, p := range problems {
+			got, err := svd.Semidefinite(t.Context(), p.a, 0, r.options)
+			require.NoError(t, err, p.name)
+			assert.NoError(t, p.judge(got, svd.Both), p.name)
+
+			got, err = svd.Semidefinite(t.Context(), p.a, n/2, r.options)
+			require.NoError(t, err, p.name)
+			assert.InEpsilonSlice(t, p.exact.S[:n/2], widen(got.S), p.relative, p.name)
+		}
+	})
+}
+
+func TestSemidefiniteEdges(t *testing.T) {
+	for _, n := range []int{0, 5} {
+		zero, err := svd.Semidefinite(t.Context(), linalg.New[float64](n, n), 0, svd.Options{})
+		require.NoError(t, err)
+		assert.Empty(t, zero.S)
+	}
+
+	_, err := svd.Semidefinite(t.Context(), ones(3, 2), 0, svd.Options{})
+	assert.ErrorIs(t, err, svd.ErrShape)
+	_, err = svd.Semidefinite(t.Context(), fromRows([]float64{1, 2}, []float64{2, 1}), 0, svd.Options{})
+	assert.ErrorIs(t, err, svd.ErrNotSemidefinite)
+
+	g := withEigenvalues(4, 6, testmat.Harmonic(6))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err = svd.Semidefinite(ctx, g, 0, svd.Options{})
+	assert.ErrorIs(t, err, context.Canceled)
+
+	g.Set(2, 4, math.NaN())
+	g.Set(4, 2, math.NaN())
+	_, err = svd.Semidefinite(t.Context(), g, 0, svd.Options{})
+	assertNonFiniteAt(t, err, 2, 4)
+}
+
+func TestTruncated(t *testing.T) { bothPrecisions(t, testTruncated[float64], testTruncated[float32]) }
+
+func testTruncated[T linalg.Float](t *testing.T) {
+	huge := byPrecision[T](1e200, 1e25)
+	for _, c := range []struct {
+		name    string
+		m, n, k int
+		values  []float64
+	}{
+		{"harmonic", 300, 200, 10, testmat.Harmonic(200)},
+		{"wide", 90, 400, 1, testmat.Harmonic(90)},
+		{"flat", 200, 150, 8, testmat.Even(150, 1.2)},
+		{"cut inside a cluster", 150, 120, 10, testmat.Clusters(120, 5, 1e-6)},
+		{"steep", 150, 100, 12, testmat.Geometric(20, 1e14)},
+		{"rank below k", 120, 100, 6, testmat.Harmonic(3)},
+		{"zero", 50, 40, 3, []float64{0}},
+		{"all of them", 30, 12, 12, testmat.Harmonic(12)},
+		{"one column", 9, 1, 1, []float64{2}},
+		{"huge", 100, 80, 4, times(huge, testmat.Harmonic(80))},
+		{"tiny", 100, 80, 4, times(1/huge, testmat.Harmonic(80))},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			tolerance := byPrecision[T](1e-9, 1e-3)
+			a := linalg.Convert[T](testmat.WithSpectrum(testmat.Rand(5), c.m, c.n, c.values))
+			before := a.Clone()
+			got, err := svd.Truncated[T](t.Context(), a, c.k, svd.TruncatedOptions{Tolerance: tolerance})
+			require.NoError(t, err)
+			require.True(t, len(got.S) == c.k && shaped(got.U, true, c.m, c.k) && shaped(got.Vt, true, c.k, c.n))
+			assert.True(t, same(before, a), "the input was changed")
+
+			bound := normwiseBound[T](c.m, c.n)
+			floor := max(bound/lapackThreshold*c.values[0], math.SmallestNonzeroFloat64)
+			allowed := func(s float64) float64 { return tolerance*s + floor }
+			s, want := widen(got.S), append(c.values, make([]float64, c.k)...)
+			for i := range s {
+				assert.InDelta(t, want[i], s[i], allowed(want[i]), "value %d", i)
+			}
+			wide, ut, vt := linalg.Convert[float64](a), linalg.Convert[float64](got.U).T().Clone(), linalg.Convert[float64](got.Vt)
+			assert.NoError(t, firstExcess(
+				measure{"U's distance from orthonormal", orthonormalError(ut), bound},
+				measure{"V's distance from orthonormal", orthonormalError(vt), bound},
+				measure{"A v - s u over its allowance", pairError(wide, vt, ut, s, allowed), 1},
+				measure{"A^T u - s v over its allowance", pairError(wide.T(), ut, vt, s, allowed), 1},
+			))
+		})
+	}
+}
+
+func TestTruncatedOperandsAndSeeds(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	const k = 5
+	values, offsets := testmat.Harmonic(150), times(100, testmat.Even(150, 3))
+	a := testmat.WithSpectrum(testmat.Rand(6), 260, 150, values)
+	shifted := testmat.Fill[float64](260, 150, func(i, j int) float64 { return a.At(i, j) + offsets[j] })
+	run := func(a linalg.Operand[float64], seed uint64) *svd.Result[float64] {
+		r, err := svd.Truncated(t.Context(), a, k, svd.TruncatedOptions{Seed: seed})
+		require.NoError(t, err)
+		assert.InEpsilonSlice(t, values[:k], r.S, 1e-9)
+		return r
+	}
+	run(a.T(), 0)
+	run(shifted.Minus(offsets), 0)
+	run(shifted.Minus(offsets).T(), 0)
+
+	want := run(a, 1)
+	assert.False(t, sameResult(want, run(a, 2)), "the seed has no effect")
+	for _, threads := range []int{1, 7} {
+		runtime.GOMAXPROCS(threads)
+		assert.True(t, sameResult(want, run(a, 1)), "%d threads", threads)
+	}
+}
+
+func TestTruncatedErrors(t *testing.T) {
+	a := gaussian[float64](7, 200, 100)
+	for _, k := range []int{-1, 101} {
+		_, err := svd.Truncated[float64](t.Context(), a, k, svd.TruncatedOptions{})
+		assert.ErrorIs(t, err, svd.ErrShape, "k = %d", k)
+	}
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := svd.Truncated[float64](ctx, a, 3, svd.TruncatedOptions{})
+	assert.ErrorIs(t, err, context.Canceled)
+
+	a.Set(150, 7, math.Inf(1))
+	_, err = svd.Truncated[float64](t.Context(), a, 3, svd.TruncatedOptions{})
+	assertNonFiniteAt(t, err, 150, 7)
+}
