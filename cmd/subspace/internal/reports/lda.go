@@ -55,7 +55,7 @@ func LDA[T linalg.Float](name string, facts []report.Fact, model *lda.Model[T], 
 	classes, ratios := model.ClassNames(), model.Ratios()
 	page := report.New("Discriminants of "+name, fmt.Sprintf("%s rows are put in the right one of %d classes, %s.",
 		format.Correct(trial.Correct(), len(trial.Truth)), len(classes), trial.Protocol))
-	addFacts(page, facts)
+	page.Section("", "Data and method").Facts(facts...)
 
 	mistakes := page.Section("", "Predictions")
 	addConfusion(mistakes, trial, classes)

@@ -104,6 +104,12 @@ func addOutliers(section *report.Section, s *survey, k int, hasResidual bool) {
 		table.Rows = append(table.Rows, line)
 	}
 
+	caption := fmt.Sprintf("With %s: T² is a row's squared distance from the mean within the subspace, in standard deviations, "+
+		"and the residual is its distance from the subspace. About 1 in 100 normally distributed rows passes each line.",
+		format.Count(k, "component"))
+	if s.rows > len(s.sample) {
+		caption += " The blue points are a sample; the red ones are the farthest of all the rows."
+	}
 	section.Figure(plot.Plot{
 		X: plot.Axis{Label: "Hotelling's T²", Zero: true},
 		Y: plot.Axis{Label: "residual", Zero: true},
@@ -113,9 +119,7 @@ func addOutliers(section *report.Section, s *survey, k int, hasResidual bool) {
 			plot.HLine{Y: outside, Color: plot.Grey},
 			marked,
 		},
-	}, fmt.Sprintf("With %s: T² is a row's squared distance from the mean within the subspace, in standard deviations, "+
-		"and the residual is its distance from the subspace. About 1 in 100 normally distributed rows passes each line.",
-		format.Count(k, "component")), "T² against residual")
+	}, caption, "T² against residual")
 	if len(far) == 0 {
 		section.Text("No row is beyond either limit.")
 		return

@@ -40,7 +40,7 @@ func PCA[T linalg.Float](name string, facts []report.Fact, model *pca.Model[T], 
 	ratios := model.Ratios()
 	page := report.New("Principal components of "+name, fmt.Sprintf("%s of the variance of %s lies in %s.",
 		format.Percent(sum(ratios[:min(2, len(ratios))])), format.Count(model.Features(), "column"), format.Count(min(2, len(ratios)), "component")))
-	addFacts(page, facts)
+	page.Section("", "Data and method").Facts(facts...)
 
 	variance := page.Section("", "Variance")
 	addShares(variance, ratios, "component", "variance")
@@ -62,14 +62,6 @@ func PCA[T linalg.Float](name string, facts []report.Fact, model *pca.Model[T], 
 
 	addOutliers(page.Section("", "Outliers"), s, judge.Components(), leavesResidual(judge))
 	return page, nil
-}
-
-func addFacts(page *report.Page, facts []report.Fact) {
-	var table report.Table
-	for _, fact := range facts {
-		table.Rows = append(table.Rows, []string{fact.Name, fact.Value})
-	}
-	page.Section("", "Data and method").Table(table)
 }
 
 // VarianceTable lists the components under a header. Of many, it lists the
