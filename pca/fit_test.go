@@ -88,6 +88,38 @@ func graded[T linalg.Float](t *testing.T, step float64) {
 	}
 }
 
+// Two-valued columns round the same way in every row, which a priori estimates miss.
+func TestRepeatedValuesKeepTheirDigits(t *testing.T) {
+	x := linalg.New[float32](4000, 100)
+	for i := range x.Rows() {
+		for j := range x.Cols() {
+			x.Set(i, j, 0.1+0.3*float32(i/(j+1)%2)+7.1*float32(i%2))
+		}
+	}
+	want, err := pca.Fit(t.Context(), linalg.Convert[float64](x), pca.Options{Method: pca.SVD, Components: 3})
+	require.NoError(t, err)
+	got, err := pca.Fit(t.Context(), x, pca.Options{Components: 3})
+	require.NoError(t, err)
+	assertValues(t, want.Variances(), got.Variances(), 1e-3)
+}
+
+func TestRankIsFoundWhateverTheShape(t *testing.T) {
+	t.Run("float64", func(t *testing.T) { everyRoute(t, findsRank[float64]) })
+	t.Run("float32", func(t *testing.T) { everyRoute(t, findsRank[float32]) })
+}
+
+func findsRank[T linalg.Float](t *testing.T, r route[T]) {
+	sizes := []int{3, 5, 9, 17, 40}
+	for seed := range 100 {
+		n, d := sizes[seed%5], sizes[seed/5%5]
+		rank := 1 + seed%min(n-1, d)
+		x := linalg.Convert[T](planted(uint64(seed), n, d, float64(seed/25*3), harmonic(rank)))
+		m, err := r.fit(t.Context(), x, pca.Options{Standardize: seed%3 == 0})
+		require.NoError(t, err)
+		assert.Equal(t, rank, m.Components(), "seed %d", seed)
+	}
+}
+
 func TestAutomaticChoice(t *testing.T) {
 	for name, c := range map[string]struct {
 		x      matrix

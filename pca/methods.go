@@ -2,6 +2,7 @@ package pca
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -55,24 +56,18 @@ func (t *table[T]) direct(ctx context.Context) (spectrum[T], error) {
 }
 
 func (t *table[T]) dual(ctx context.Context) (spectrum[T], error) {
-	switch {
-	case t.widen:
+	if t.widen {
 		s, err := byDual(ctx, &t.profile, normalize[float64](t))
 		return convertAxes[T](s), err
-	case t.o.Standardize || !t.squaresSafely():
-		return byDual(ctx, &t.profile, normalize[T](t))
-	default:
-		return byDual(ctx, &t.profile, t.raw())
 	}
+	return byDual(ctx, &t.profile, t.ready())
 }
 
 // byDual decomposes the n x n matrix Xc Xcᵀ. If Xc Xcᵀ u = λ u, then Xcᵀ u is an
 // eigenvector of Xcᵀ Xc with the same λ: an axis, once it has unit length.
 func byDual[T linalg.Float](ctx context.Context, p *profile, data view[T]) (spectrum[T], error) {
 	p.o.report("multiplying", 0, 0)
-	gram := linalg.Gram64(data.centred())
-	centreBothWays(gram)
-	small, err := decomposeGram[T](ctx, p, gram, data.unit)
+	small, err := decomposeGram[T](ctx, p, linalg.Gram64(data.centred()), data.unit)
 	if err != nil {
 		return spectrum[T]{}, err
 	}
@@ -83,19 +78,8 @@ func byDual[T linalg.Float](ctx context.Context, p *profile, data view[T]) (spec
 			linalg.Scale(T(1/length), axis)
 		}
 	})
+	s.doubtDrift(data)
 	return s, nil
-}
-
-// centreBothWays makes the rows and columns of a symmetric matrix sum to zero,
-// as they would if the mean had been subtracted without rounding.
-func centreBothWays(gram linalg.Matrix[float64]) {
-	means := linalg.ColumnMeans(gram)
-	grand := sum(means) / float64(len(means))
-	linear.ForRows(gram, func(i int, row []float64) {
-		for j, mean := range means {
-			row[j] -= (means[i] + mean) - grand
-		}
-	})
 }
 
 // decomposeGram returns the wanted eigenpairs of a matrix of inner products that
@@ -104,6 +88,9 @@ func decomposeGram[T linalg.Float](ctx context.Context, p *profile, gram linalg.
 	jacobi := p.o.jacobi()
 	jacobi.Noise = gramRounding[T](gram.Rows())
 	r, err := svd.Semidefinite(ctx, gram, p.o.Components, jacobi)
+	if errors.Is(err, svd.ErrNotSemidefinite) { // by rounding alone
+		err = fmt.Errorf("%w (%w)", errDoubt, err)
+	}
 	if err != nil {
 		return spectrum[float64]{}, err
 	}
@@ -130,10 +117,7 @@ func bySVD[T linalg.Float](ctx context.Context, p *profile, data view[float64]) 
 // that is reached.
 func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 	n, d := t.x.Dims()
-	data := t.raw()
-	if t.o.Standardize || !t.squaresSafely() || t.drifts() {
-		data = normalize[T](t)
-	}
+	data := t.ready()
 	for k := firstBatch(n, d, t.o); ; k = min(2*k, t.o.most(n, d)) {
 		t.o.report("iterating", k, 0)
 		r, err := svd.Truncated(ctx, data.centred(), k, svd.TruncatedOptions{Seed: t.o.Seed})
@@ -141,7 +125,10 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 			return spectrum[T]{}, err
 		}
 		s := fromSingular(r, n, data.unit)
-		s.doubts = krylovDoubts(r, data.drift, n)
+		for i, value := range r.S { // iteration errs in proportion to the largest value
+			s.doubts[i] = 16 * linalg.Epsilon[T]() * float64(r.S[0]/value)
+		}
+		s.doubtDrift(data)
 		if _, enough := t.wanted(s.variances); enough || k == t.o.most(n, d) {
 			return s, nil
 		}

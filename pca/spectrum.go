@@ -132,6 +132,7 @@ func (s spectrum[T]) first(k int) spectrum[T] {
 // the numerical rank. Each axis is held against the noise of the features that it
 // is made of, so a feature in small units keeps its component.
 func (s spectrum[T]) aboveNoise(p *profile) spectrum[T] {
+	const noDigits = 0.1
 	// The strongest direction in n x d noise is 1 + √(d/n) times its deviation.
 	noise := p.noise()
 	linalg.Scale(1+math.Sqrt(float64(len(noise))/float64(p.samples)), noise)
@@ -139,7 +140,7 @@ func (s spectrum[T]) aboveNoise(p *profile) spectrum[T] {
 	for i, variance := range s.variances {
 		deviation := math.Sqrt(variance)
 		audible := deviation > loudest || deviation > max(tiny, noiseAlong(s.axes.Row(i), noise))
-		if !audible || !(s.doubts[i] < 1) || loudest == 0 {
+		if !audible || !(s.doubts[i] < noDigits) || loudest == 0 {
 			continue
 		}
 		if kept < i {

@@ -169,6 +169,14 @@ func (v view[T]) centred() linalg.Lazy[T] { return v.x.Minus(v.origin) }
 
 func (t *table[T]) raw() view[T] { return view[T]{t.x, t.origin, t.drift, 1} }
 
+// ready returns the data for a method that cannot correct its result afterwards.
+func (t *table[T]) ready() view[T] {
+	if t.o.Standardize || !t.squaresSafely() || t.drifts() {
+		return normalize[T](t)
+	}
+	return t.raw()
+}
+
 // normalize copies the data, centred, standardised if that is asked for, and
 // scaled by a power of two so that the widest column has a deviation near 1.
 func normalize[To, T linalg.Float](t *table[T]) view[To] {

@@ -16,7 +16,7 @@ import (
 	"github.com/subspace/subspace/svd"
 )
 
-// errDoubt sends the automatic choice on to a safer method. Callers never see it.
+// errDoubt sends the automatic choice on to a safer method.
 var errDoubt = errors.New("fell short")
 
 // tolerance is the relative error in a variance that the automatic choice allows.
@@ -59,15 +59,15 @@ func rootDiagonal(gram linalg.Matrix[float64]) []float64 {
 	return roots
 }
 
-// krylovDoubts does the same for the iterative method, which errs in proportion to
-// the largest singular value, and counts the drift along an axis as variance.
-func krylovDoubts[T linalg.Float](r *svd.Result[T], drift []float64, samples int) []float64 {
-	doubts := make([]float64, len(r.S))
-	for i, value := range r.S {
-		share := along(r.Vt.Row(i), drift) / float64(value)
-		doubts[i] = 16*linalg.Epsilon[T]()*float64(r.S[0]/value) + 2*float64(samples)*share*share
+// doubtDrift adds to the doubts what the drift along each axis has passed off as variance.
+func (s spectrum[T]) doubtDrift(data view[T]) {
+	most := linalg.Norm(data.drift)
+	for i, variance := range s.variances {
+		if deviation := math.Sqrt(variance) / data.unit; most > tolerance[T]()*deviation {
+			share := along(s.axes.Row(i), data.drift) / deviation
+			s.doubts[i] += 2 * share * share
+		}
 	}
-	return doubts
 }
 
 func along[T linalg.Float](axis []T, v []float64) (dot float64) {
@@ -79,39 +79,70 @@ func along[T linalg.Float](axis []T, v []float64) (dot float64) {
 
 // verify returns errDoubt unless s is complete and within the tolerance.
 func (t *table[T]) verify(s spectrum[T], method Method) error {
-	// Data with few distinct values rounds the same way again and again, and has
-	// been seen to err by 44 times the estimate.
-	margin := 128.0
-	if method == Iterative {
-		margin = 2
+	_, complete := t.wanted(s.variances)
+	var accurate bool
+	if method == Iterative { // which has measured the data already, as well as T allows
+		accurate = len(s.suspects(tolerance[T]()/2)) == 0
+	} else {
+		// Data with few distinct values rounds the same way again and again, and
+		// has been seen to err by 44 times the estimate.
+		suspects := s.suspects(tolerance[T]() / 128)
+		accurate = len(suspects) == 0 || t.confirms(s, suspects) && s.orthogonal(suspects)
+		complete = complete || accurate && !t.hidesMore(s)
 	}
-	var suspects []int
-	for i, doubt := range s.doubts {
-		if doubt > tolerance[T]()/margin {
-			suspects = append(suspects, i)
-		}
-	}
-	if len(suspects) > 0 && (method == Iterative || !t.confirms(s, suspects)) {
+	switch {
+	case !accurate:
 		return fmt.Errorf("%w on ill-conditioned data (small variances lost digits)", errDoubt)
-	}
-	if _, enough := t.wanted(s.variances); !enough && (method == Iterative || t.hidesMore(s)) {
+	case !complete:
 		return fmt.Errorf("%w on ill-conditioned data (small components were lost)", errDoubt)
 	}
 	return nil
 }
 
-// confirms measures the variance of the data along some doubtful axes. That
-// squares nothing before it is summed, so a disagreement is the method's error.
-func (t *table[T]) confirms(s spectrum[T], suspects []int) bool {
-	const sampled, margin, rowsPerBlock = 16, 4, 1 << 14
-	slices.SortStableFunc(suspects, func(a, b int) int { return cmp.Compare(s.doubts[b], s.doubts[a]) })
-	if rest := suspects[min(len(suspects), sampled/2):]; len(suspects) > sampled {
-		for p := range sampled / 2 { // the worst half, and the others evenly
-			rest[p] = rest[(p+1)*len(rest)/(sampled/2)-1]
+// suspects returns some of the components whose doubt is above a limit: the
+// worst, and as many spread over the rest.
+func (s spectrum[T]) suspects(limit float64) []int {
+	const worst = 8
+	var all []int
+	for i, doubt := range s.doubts {
+		if doubt > limit {
+			all = append(all, i)
 		}
-		suspects = suspects[:sampled]
 	}
+	if len(all) <= 2*worst {
+		return all
+	}
+	slices.SortStableFunc(all, func(a, b int) int { return cmp.Compare(s.doubts[b], s.doubts[a]) })
+	rest := all[worst:]
+	for p := range worst {
+		rest[p] = rest[(p+1)*len(rest)/worst-1]
+	}
+	return all[:2*worst]
+}
 
+// sampleMargin divides the tolerance in tests that see only some of the components.
+const sampleMargin = 4
+
+// orthogonal reports whether the suspects are normal to all other axes. Those
+// of the dual method are so only as far as its inner products were accurate.
+func (s spectrum[T]) orthogonal(suspects []int) bool {
+	chosen := linalg.New[T](len(suspects), s.axes.Cols())
+	for p, i := range suspects {
+		copy(chosen.Row(p), s.axes.Row(i))
+	}
+	cosines := linalg.Mul(chosen, s.axes.T())
+	for p, i := range suspects {
+		if cosines.Set(p, i, 0); float64(linalg.MaxAbs(cosines.Row(p))) > tolerance[T]()/sampleMargin {
+			return false
+		}
+	}
+	return true
+}
+
+// confirms measures the variance of the data along the suspects. That squares
+// nothing before it is summed, so a disagreement is the method's error.
+func (t *table[T]) confirms(s spectrum[T], suspects []int) bool {
+	const rowsPerBlock = 1 << 14
 	n, d := t.x.Dims()
 	probes, weights := linalg.New[T](len(suspects), d), t.weights()
 	for p, i := range suspects {
@@ -130,7 +161,7 @@ func (t *table[T]) confirms(s spectrum[T], suspects []int) bool {
 	}
 	for p, square := range squares {
 		ratio := (square - sums[p]*sums[p]/float64(n)) / float64(n-1)
-		if !(math.Abs(ratio-1) <= tolerance[T]()/margin) {
+		if !(math.Abs(ratio-1) <= tolerance[T]()/sampleMargin) {
 			return false
 		}
 	}
