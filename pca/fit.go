@@ -37,6 +37,7 @@ func Fit[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Options) (*M
 			return nil, err
 		}
 
+		// Go on to the next safer route.
 		reason = fmt.Sprintf("the %v method %v", method, err)
 		switch {
 		case method == Iterative:
@@ -87,7 +88,7 @@ func byShape(n, d int) Method {
 func iterationPays(n, d, k int, o Options) bool {
 	const (
 		fewVectors, allVectors = 4, 10 // a decomposition, by the cube of its size
-		passes                 = 12    // about 8, at the lower speed of thin products
+		passes                 = 24    // about 10 on a falling spectrum, at the lower speed of thin products
 		spare                  = 10    // extra vectors in a block
 	)
 	short, long := float64(min(n, d)), float64(max(n, d))

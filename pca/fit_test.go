@@ -132,7 +132,7 @@ func TestAutomaticChoice(t *testing.T) {
 		"tall of low rank":    {planted(1, 200, 60, 5, geometric(20, 1e3)), pca.Options{}, pca.Direct, "no more features"},
 		"wide of low rank":    {planted(1, 60, 200, 5, geometric(20, 1e3)), pca.Options{Standardize: true}, pca.Dual, "fewer samples"},
 		"large both ways":     {planted(1, 500, 500, 5, harmonic(30)), pca.Options{Components: 3}, pca.Iterative, "few components"},
-		"a share, soon met":   {planted(1, 500, 500, 5, harmonic(30)), pca.Options{Variance: 0.9}, pca.Iterative, "few components"},
+		"a share, soon met":   {planted(1, 800, 800, 5, harmonic(30)), pca.Options{Variance: 0.9}, pca.Iterative, "few components"},
 		"digits lost":         {planted(1, 200, 10, 0, geometric(10, 1e6)), pca.Options{}, pca.SVD, "lost digits"},
 		"components lost":     {planted(1, 200, 2, 0, []float64{1, 1e-11}), pca.Options{}, pca.SVD, "components were lost"},
 		"only the safe asked": {planted(1, 200, 10, 0, geometric(10, 1e6)), pca.Options{Components: 3}, pca.Direct, "no more features"},
@@ -142,6 +142,14 @@ func TestAutomaticChoice(t *testing.T) {
 		assert.Equal(t, c.want, m.Method(), name)
 		assert.Contains(t, m.Reason(), c.reason, name)
 	}
+}
+
+func TestAutomaticChoiceGivesUpIterating(t *testing.T) {
+	m, err := pca.Fit(t.Context(), planted(1, 800, 800, 5, harmonic(40)), pca.Options{Variance: 0.999})
+	require.NoError(t, err)
+	assert.Equal(t, pca.Direct, m.Method())
+	assert.Contains(t, m.Reason(), "explain too little")
+	assertValues(t, squares(harmonic(38)), m.Variances(), 1e-8) // the last two hold 0.08%, the last three 0.12%
 }
 
 func TestIterationGrowsToAShare(t *testing.T) {

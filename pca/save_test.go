@@ -2,6 +2,7 @@ package pca_test
 
 import (
 	"bytes"
+	"math"
 	"path/filepath"
 	"testing"
 
@@ -60,6 +61,7 @@ func TestVersion1StillOpens(t *testing.T) {
 	assertValues(t, []float64{0.8, 0.2}, m.Ratios(), 1e-14)
 	assertRows(t, [][]float64{{0.6, 0.8, 0}, {0.8, -0.6, 0}}, m.Axes(), 1e-14)
 	assert.Equal(t, []float64{10, 20, 7}, m.Mean())
+	assert.InDeltaSlice(t, []float64{math.Sqrt(26.0 / 3), math.Sqrt(36.5 / 3), 0}, m.Deviations(), 1e-14)
 	assert.Equal(t, []string{"x", "y", "seven"}, m.FeatureNames())
 	assert.Equal(t, map[string]string{"source": "four points"}, m.Metadata())
 	assert.Equal(t, []int{2}, m.ConstantFeatures())

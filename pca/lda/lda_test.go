@@ -376,7 +376,8 @@ func TestVersion1StillOpens(t *testing.T) {
 	assert.Equal(t, []string{"a", "b"}, m.ClassNames())
 	assert.Equal(t, []string{"x", "y"}, m.FeatureNames())
 	assert.Equal(t, map[string]string{"label": "class"}, m.Metadata())
-	assert.Equal(t, 10, m.Samples())
+	assert.Equal(t, []int{0, 1}, m.Classes())
+	assert.Equal(t, [2]int{10, 2}, [2]int{m.Samples(), m.Features()})
 	assert.InDeltaSlice(t, []float64{3, 2.4}, m.Mean(), 1e-14)
 	assert.InDeltaSlice(t, []float64{0.4, 0.6}, probabilities(t, m, linalg.FromRows([][]float64{{2.5, 2}})), 1e-12)
 }
