@@ -51,7 +51,7 @@ func (s series) names() (varying, fixed string) {
 
 func (s *settings) dualVersusDirect(ctx context.Context, planned []series) error {
 	text := fmt.Sprintf("Measured on %s.\n", machine())
-	chart := plot.Panels{Title: "Direct against dual PCA", Columns: 2}
+	chart := plot.Panels{Title: "Direct against dual PCA: measured, and modelled (dashed)", Columns: 2}
 	var measured []series
 	for _, one := range planned {
 		varying, fixed := one.names()
@@ -71,10 +71,7 @@ func (s *settings) dualVersusDirect(ctx context.Context, planned []series) error
 		chart.Figures = append(chart.Figures, one.timeChart(), one.memoryChart())
 		measured = append(measured, one)
 	}
-	if err := s.saveText(benchmarksPage, "dual", text, measured); err != nil {
-		return err
-	}
-	return s.saveFigure("bench-dual.png", chart)
+	return s.saveSection("dual", text, chart, measured)
 }
 
 func measureDual(ctx context.Context, p pace, n, d int) (point dualPoint, err error) {
@@ -173,29 +170,33 @@ func (s series) timeChart() plot.Plot {
 		return 1e3 * p.Times[method].median(), 1e3 * rate * operations(p, method)
 	})
 	if size, found := s.crossover(); found {
-		chart.Add(plot.VLine{X: size, Label: "measured crossover", Color: plot.Grey})
+		chart.Add(plot.VLine{X: size, Label: "crossover", Color: plot.Grey})
 	}
 	return chart
 }
 
 func (s series) memoryChart() plot.Plot {
-	return s.chart("Peak memory", "MB", [2]string{"8d² bytes", "8N² bytes"}, func(p dualPoint, method int) (measured, model float64) {
-		return p.Bytes[method] / 1e6, 8 * p.gramSize(method) * p.gramSize(method) / 1e6
+	return s.chart("Peak memory", "MB", [2]string{"d² + axes", "N² + axes"}, func(p dualPoint, method int) (measured, model float64) {
+		axes := float64(min(p.Samples-1, p.Features) * p.Features)
+		return p.Bytes[method] / 1e6, 8 * (p.gramSize(method)*p.gramSize(method) + axes) / 1e6
 	})
 }
 
 func (s series) chart(quantity, unit string, models [2]string, at func(p dualPoint, method int) (measured, model float64)) plot.Plot {
 	varying, fixed := s.names()
 	chart := plot.Plot{Title: quantity + " at " + fixed, X: plot.Axis{Label: varying, Log: true}, Y: plot.Axis{Label: unit, Log: true}}
+	var dashed []plot.Layer
 	for i, method := range dualMethods {
 		measured := plot.Line{Label: method.String(), Color: plot.Color(i), Marker: plot.Shape(i)}
-		model := plot.Line{Label: "model: " + models[i], Color: plot.Color(i), Dashed: true}
+		model := plot.Line{Label: models[i], Color: plot.Color(i), Dashed: true}
 		for j, p := range s.Points {
 			y, expected := at(p, i)
 			measured.X, measured.Y, model.Y = append(measured.X, float64(s.Sizes[j])), append(measured.Y, y), append(model.Y, expected)
 		}
 		model.X = measured.X
-		chart.Add(measured, model)
+		chart.Add(measured)
+		dashed = append(dashed, model)
 	}
+	chart.Add(dashed...)
 	return chart
 }

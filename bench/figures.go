@@ -196,5 +196,5 @@ func (s *settings) speedUpTable(ctx context.Context) error {
 			rows[i+1] = append(rows[i+1], cell)
 		}
 	}
-	return s.saveText(svdPage, "speed-ups", header+markdown(rows), raw)
+	return s.saveText(svdPage, "speed-ups", "", header+markdown(rows), raw)
 }

@@ -151,12 +151,12 @@ func ldaContest(n, d, classes int) contest {
 			return testmat.Fill[float64](1, n, func(_, i int) float64 { return float64(labels[i]) })
 		}
 		var model *lda.Model[float64]
-		fit := timerFor(func() (err error) {
+		fit := func() (err error) {
 			model, err = lda.Fit(ctx, x, labels, lda.Options{})
 			return err
-		})
+		}
 		return trial{
-			ours: side{"subspace", fit, func() ([]matrix, error) {
+			ours: side{"subspace", fit, timerFor(fit), func() ([]matrix, error) {
 				predicted, err := model.Predict(x)
 				if err != nil {
 					return nil, err

@@ -39,12 +39,13 @@ type trial struct {
 // A side is one implementation: time runs it, and answer returns its last result.
 type side struct {
 	name   string
+	work   func() error // what time runs, if that is Go code
 	time   timer
 	answer func() ([]matrix, error)
 }
 
 func ourSide(work func() error, answer func() []matrix) side {
-	return side{"subspace", timerFor(work), func() ([]matrix, error) { return answer(), nil }}
+	return side{"subspace", work, timerFor(work), func() ([]matrix, error) { return answer(), nil }}
 }
 
 // A result is the outcome of a contest. Ours is the first of its sides.
@@ -114,10 +115,7 @@ func (s *settings) peers(ctx context.Context, names []string) error {
 			text += fmt.Sprintf("- Measured FMA peak of one core, times the threads: %.0f Gflop/s in float64, %.0f in float32. Shapes from seed %d.\n",
 				cores*linalg.PeakFlops[float64]()/1e9, cores*linalg.PeakFlops[float32]()/1e9, s.seed)
 		}
-		if err := s.saveText(benchmarksPage, name, text+tables(results), results); err != nil {
-			return err
-		}
-		if err := s.saveFigure("bench-"+name+".png", speedUpChart(results)); err != nil {
+		if err := s.saveSection(name, text+tables(results), speedUpChart(results), results); err != nil {
 			return err
 		}
 	}

@@ -28,9 +28,10 @@ func markdown(rows [][]string) string {
 			widths[j] = max(widths[j], utf8.RuneCountInString(cell), 2)
 		}
 	}
-	var text, rule strings.Builder
-	for j, width := range widths {
-		rule.WriteString("|" + strings.Repeat("-", width+1) + map[bool]string{true: "-", false: ":"}[j == 0])
+	var text strings.Builder
+	rule := "|" + strings.Repeat("-", widths[0]+2) + "|"
+	for _, width := range widths[1:] {
+		rule += strings.Repeat("-", width+1) + ":|"
 	}
 	for i, row := range rows {
 		fmt.Fprintf(&text, "| %-*s |", widths[0], row[0])
@@ -39,7 +40,7 @@ func markdown(rows [][]string) string {
 		}
 		text.WriteString("\n")
 		if i == 0 {
-			text.WriteString(rule.String() + "|\n")
+			text.WriteString(rule + "\n")
 		}
 	}
 	return text.String()
@@ -76,9 +77,19 @@ func (s *settings) saveFigure(name string, f plot.Figure) error {
 	return s.savePicture(name, func(w io.Writer) error { return plot.WritePNG(w, f) })
 }
 
+// saveSection saves a section of the benchmarks page and its chart.
+func (s *settings) saveSection(section, text string, chart plot.Figure, raw any) error {
+	picture := "bench-" + section + ".png"
+	link := fmt.Sprintf("![The measurements below as a chart](img/%s)\n\n", picture)
+	if err := s.saveText(benchmarksPage, section, link, text, raw); err != nil {
+		return err
+	}
+	return s.saveFigure(picture, chart)
+}
+
 // saveText prints a section and saves it with its raw measurements. If asked,
-// it replaces the section of that name in a page.
-func (s *settings) saveText(page, section, text string, raw any) error {
+// it replaces the section of that name in a page by lead and text.
+func (s *settings) saveText(page, section, lead, text string, raw any) error {
 	s.printf("\n%s\n", text)
 	measurements, err := json.Marshal(raw)
 	if err != nil {
@@ -94,7 +105,7 @@ func (s *settings) saveText(page, section, text string, raw any) error {
 	if err != nil {
 		return err
 	}
-	updated, err := replaceSection(string(old), section, text)
+	updated, err := replaceSection(string(old), section, lead+text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", page, err)
 	}
