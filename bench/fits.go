@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math"
 	"sync"
 
 	"github.com/subspace/subspace/internal/testmat"
@@ -13,9 +14,10 @@ import (
 	"github.com/subspace/subspace/pca/lda"
 )
 
-// approximate is the error allowed to scikit-learn, whose randomised and
-// incremental solvers promise none. The tables show what it was.
-const approximate = 0.5
+// approximate lets any finite answer of scikit-learn count: its default solvers
+// promise no accuracy, and in float32 can miss a variance by more than half.
+// The tables show its error beside ours.
+const approximate = math.MaxFloat64
 
 // A dataset is harmonicData and the components to keep of it; zero is all.
 type dataset struct {

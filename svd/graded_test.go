@@ -232,6 +232,28 @@ func testBidiagonals[T linalg.Float](t *testing.T) {
 	})
 }
 
+// The rows and columns of these bidiagonal matrices are all about as long, yet
+// their entries determine a last value that is far below rounding.
+func TestHiddenGrading(t *testing.T) {
+	rng := testmat.Rand(9)
+	for _, n := range []int{12, 20, 30} {
+		a := linalg.New[float64](n, n)
+		for i := range n {
+			a.Set(i, i, (1+rng.Float64())/8)
+			if i > 0 {
+				a.Set(i-1, i, 1+rng.Float64()/4)
+			}
+		}
+		a.Set(0, 0, 1)
+		a.Set(n-1, n-1, 1)
+		p := oracleProblem[float64]("bidiagonal", a, 1e-12)
+		for _, o := range []svd.Options{{}, {NoGuess: true}} {
+			p.solve(t, o, vectorChoices...)
+			p.transposed().solve(t, o, vectorChoices...)
+		}
+	}
+}
+
 func TestOracleAgreesWithPublishedValues(t *testing.T) {
 	for _, p := range readBidiagonals(t) {
 		if p.a.Rows() > 16 {
