@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/subspace/subspace/cmd/subspace/internal/format"
 	"github.com/subspace/subspace/internal/camera"
 )
 
@@ -60,7 +61,8 @@ func (c *enrollCmd) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	if folder.Foreign > 0 {
-		con.notef("%s already holds %d images that are not enrolled crops; training needs one kind, so move them out and enrol them as photographs", folder.Path, folder.Foreign)
+		con.notef("%s already holds %s of another size than enrolled crops; training needs one kind, so move those out and enrol them as photographs",
+			folder.Path, format.Count(folder.Foreign, "image"))
 	}
 
 	// Nothing is saved until every source is read, so a failed command can simply be repeated.
@@ -104,12 +106,12 @@ func (c *enrollCmd) capture(ctx context.Context, con *console, source camera.Sou
 }
 
 func (r enrollResult) print(con *console) {
-	con.printf("Found the face in %d of %d frames.\n", r.Faces, r.Frames)
+	con.printf("Found the face in %d of %s.\n", r.Faces, format.Count(r.Frames, "frame"))
 	if len(r.Saved) == 0 {
 		con.printf("Saved nothing: every crop is a near copy of one of the %d in %s.\n", r.Total, r.Folder)
 		return
 	}
-	con.printf("Saved %d new crops of %s in %s, which now holds %d.\n", len(r.Saved), r.Name, r.Folder, r.Total)
+	con.printf("Saved %s of %s in %s, which now holds %d.\n", format.Count(len(r.Saved), "new crop"), r.Name, r.Folder, r.Total)
 	const enough = 10
 	if r.Total < enough {
 		con.printf("Recognition needs about %d or more: enrol from other videos or photographs too.\n", enough)

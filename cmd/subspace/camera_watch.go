@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/subspace/subspace/cmd/subspace/internal/format"
 	"github.com/subspace/subspace/internal/atomicfile"
 	"github.com/subspace/subspace/internal/camera"
-	"github.com/subspace/subspace/pca/eigenface"
 )
 
 type watchCmd struct {
@@ -53,7 +53,7 @@ func (c *watchCmd) Run(ctx context.Context, con *console) error {
 	if err := atomicfile.CheckNotInput(c.Output, c.Model); err != nil {
 		return err
 	}
-	model, err := eigenface.Load(c.Model)
+	model, err := loadFaceModel(c.Model, "faces watch")
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (c *watchCmd) printFrame(con *console, frame camera.Frame) error {
 }
 
 func (c *watchCmd) printSummary(con *console, w camera.Watched) {
-	con.printf("Watched %d frames, %.0f a second.\n", w.Frames, float64(w.Frames)/max(w.Elapsed.Seconds(), 1e-3))
+	con.printf("Watched %s, %.0f a second.\n", format.Count(w.Frames, "frame"), float64(w.Frames)/max(w.Elapsed.Seconds(), 1e-3))
 	if len(w.Labels) == 0 {
 		con.printf("No face was found. If the faces are small, lower --min-face.\n")
 	} else {

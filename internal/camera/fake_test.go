@@ -31,8 +31,8 @@ const wallShade = 40
 type toy struct {
 	person uint64 // seeds the pattern
 	box
-	mood    float64 // changes the pattern a little
-	oneEyed bool
+	mood   float64 // changes the pattern a little
+	hidden int     // eyes
 }
 
 func toyAt(person uint64, x, y, width float64) toy {
@@ -55,7 +55,7 @@ func scene(toys ...toy) *image.Gray {
 				for i, wave := range waves {
 					shade += 19 * math.Sin(real(wave*p)+float64(i/3)*t.mood)
 				}
-				if cmplx.Abs(p-usualEyes[leftEye]) < 0.035 || cmplx.Abs(p-usualEyes[rightEye]) < 0.035 && !t.oneEyed {
+				if cmplx.Abs(p-usualEyes[leftEye]) < 0.035 && t.hidden < 2 || cmplx.Abs(p-usualEyes[rightEye]) < 0.035 && t.hidden < 1 {
 					shade = 0
 				}
 				gray.SetGray(x, y, color.Gray{uint8(shade)})
@@ -114,6 +114,9 @@ func (b *fakeBackend) loadCascades(string) (cascades, error) { return b, nil }
 func (b *fakeBackend) detect(what pattern, gray *image.Gray, s search) (found []image.Rectangle) {
 	if what != frontalFace {
 		return blobs(gray, func(v uint8) bool { return v < wallShade-10 })
+	}
+	if s.votes > 20 { // every blob has this many hits
+		return nil
 	}
 	if s.step > 1.1 {
 		b.sweeps++

@@ -16,6 +16,10 @@ import (
 // cascadeWidth is the width in pixels of the cascades' own window.
 const cascadeWidth = 20
 
+// A real face collects dozens of hits and nearly always shows an eye; a pattern
+// on a wall or in clothes does neither. Once accepted, a face needs few.
+const votesWithoutEyes, votesWithAnEye, votesToFollow = 30, 10, 3
+
 // usualEyes are the offsets of the eyes in the face cascade's box.
 var usualEyes = eyes{-0.195 - 0.14i, 0.195 - 0.14i}
 
@@ -37,6 +41,20 @@ func (f finder) portrait() (box, bool) {
 	size := f.gray.Rect.Size()
 	whole := box{boxOf(f.gray.Rect).centre, float64(min(size.X, size.Y))}
 	return f.near(frontalFace, whole, patch{pixels: 64, room: 2, spread: 1.5, votes: 4})
+}
+
+// confirm takes a closer look at what a sweep found.
+func (f finder) confirm(rough box) (box, bool) {
+	face, ok := f.follow(rough, votesWithAnEye)
+	if !ok {
+		return box{}, false
+	}
+	for _, which := range []pattern{leftEye, rightEye} {
+		if _, ok := f.eye(which, face); ok {
+			return face, true
+		}
+	}
+	return f.follow(rough, votesWithoutEyes)
 }
 
 // follow looks for a face close to where one was.

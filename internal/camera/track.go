@@ -12,9 +12,6 @@ const (
 	sweepEvery = 6
 	// A face that is hidden for more frames than this is forgotten.
 	patience = 15
-	// Many hits must agree to begin a track, and few to go on with one. A real
-	// face collects dozens; patterns on walls and clothes, a handful.
-	votesToBegin, votesToFollow = 10, 3
 	// A face that is less like its previous crop than this may be someone
 	// else's, after a cut or where two people cross, and starts afresh.
 	sameFace = 0.8
@@ -77,7 +74,7 @@ func (t *tracker) step(gray *image.Gray) []sighting {
 			if !free(rough) {
 				continue
 			}
-			if b, ok := f.follow(rough, votesToBegin); ok && free(b) {
+			if b, ok := f.confirm(rough); ok && free(b) {
 				t.tracks = append(t.tracks, &track{})
 				claim(t.tracks[len(t.tracks)-1], b)
 			}

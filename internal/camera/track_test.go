@@ -63,7 +63,7 @@ func TestTrackerStartsAfreshAfterACut(t *testing.T) {
 
 func TestTrackerWaitsForACoveredFace(t *testing.T) {
 	covered := toyAt(2, 100, 75, 60)
-	covered.oneEyed = true
+	covered.hidden = 1
 	for frames, want := range map[int][]int{patience: {1}, patience + 1: {2}} {
 		numbers := trackNumbers(film(patience+2, func(i int) []toy {
 			if i >= 1 && i <= frames {
@@ -73,6 +73,14 @@ func TestTrackerWaitsForACoveredFace(t *testing.T) {
 		}))
 		assert.Equal(t, make([][]int, patience), numbers[1:patience+1], "no verdict meanwhile")
 		assert.Equal(t, want, numbers[patience+1], "the same face, or after long enough a new one")
+	}
+}
+
+func TestAWeakFindNeedsAnEye(t *testing.T) {
+	for hidden, want := range [][]int{{1}, {1}, nil} {
+		face := toyAt(1, 100, 75, 60)
+		face.hidden = hidden
+		assert.Equal(t, want, trackNumbers([]*image.Gray{scene(face)})[0])
 	}
 }
 
