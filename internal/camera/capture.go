@@ -38,8 +38,8 @@ type Captured struct {
 }
 
 // Capture collects varied crops of the main face in source: the one that is
-// largest for longest. It fails with [ErrNoFace] if there is none. A window
-// must be opened from the main goroutine.
+// largest for longest. It fails with [ErrNoFace] if there is none. On macOS a
+// window must be opened from the main goroutine.
 func Capture(ctx context.Context, source Source, o CaptureOptions) (Captured, error) {
 	s, err := openSession(ctx, source, "subspace: capturing a face", o.Options)
 	if err != nil {
@@ -105,7 +105,7 @@ func (s *session) collectFromVideo(ctx context.Context, duration time.Duration) 
 	}
 	shots, sightings, others := people.mainFace()
 	if others {
-		s.notef("%v shows more than one face; took the one that is largest for longest, so look at the crops", s.source)
+		s.notef("%v seems to show more than one face; took the one that is largest for longest, so look at the crops", s.source)
 	}
 	return shots, sightings, nil
 }

@@ -126,6 +126,21 @@ func TestAStreamIsReadToItsEnd(t *testing.T) {
 	assert.Contains(t, notes.String(), "stopped sending after 20 frames")
 }
 
+func TestWindowsOpenOneAfterAnotherFromAnyThread(t *testing.T) {
+	if os.Getenv("DISPLAY") == "" {
+		t.Skip("DISPLAY is not set; run under xvfb-run")
+	}
+	for range 2 {
+		t.Run("window", func(t *testing.T) {
+			runtime.LockOSThread() // the thread ends with this goroutine
+			w, err := gocvBackend{}.openWindow("test")
+			require.NoError(t, err)
+			defer w.close()
+			assert.True(t, w.show(image.NewRGBA(image.Rect(0, 0, 64, 48)), 0))
+		})
+	}
+}
+
 func TestWhatIsMissingIsAnErrorNotAnAbort(t *testing.T) {
 	film := cameratest.Video(t, cameratest.Film(0, 2, paintedHead))
 	watch := func(source string, o Options) error {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"runtime"
 	"time"
 
 	"gocv.io/x/gocv"
@@ -29,9 +28,6 @@ func init() {
 	if dir := os.Getenv(cascadeTrial); dir != "" {
 		_, _ = readCascades(dir)
 		os.Exit(0)
-	}
-	if runtime.GOOS == "darwin" {
-		runtime.LockOSThread() // keeps main on the first thread, where macOS wants windows
 	}
 }
 

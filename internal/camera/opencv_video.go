@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -36,6 +37,11 @@ func (gocvBackend) openVideo(s Source) (videoDecoder, error) {
 	// FFmpeg would print a line for every flaw in a stream, with its password.
 	if _, set := os.LookupEnv("OPENCV_FFMPEG_LOGLEVEL"); !set {
 		_ = os.Setenv("OPENCV_FFMPEG_LOGLEVEL", "-8")
+	}
+	if _, err := strconv.Atoi(s.address); err == nil && s.kind == device && runtime.GOOS == "linux" {
+		if _, err := os.Stat("/dev/video" + s.address); err != nil { // spares the user OpenCV's warnings
+			return nil, s.unreadable()
+		}
 	}
 	capture, err := openCapture(s)
 	if err != nil || !capture.IsOpened() {

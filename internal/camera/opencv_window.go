@@ -7,10 +7,44 @@ import (
 	"image"
 	"os"
 	"runtime"
+	"sync"
 	"time"
 
 	"gocv.io/x/gocv"
 )
+
+// A toolkit belongs for ever to the thread that opened its first window; from
+// any other, Qt deadlocks. So one goroutine, bound to its thread, makes every call.
+var windowCalls = sync.OnceValue(func() chan<- func() {
+	calls := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		for call := range calls {
+			call()
+		}
+	}()
+	return calls
+})
+
+// macOS accepts only the process's first thread, so there main is kept on it.
+func init() {
+	if runtime.GOOS == "darwin" {
+		runtime.LockOSThread()
+	}
+}
+
+func onWindowThread(call func()) {
+	if runtime.GOOS == "darwin" {
+		call()
+		return
+	}
+	done := make(chan struct{})
+	windowCalls() <- func() {
+		call()
+		close(done)
+	}
+	<-done
+}
 
 type gocvWindow struct {
 	window *gocv.Window
@@ -28,10 +62,17 @@ func (gocvBackend) openWindow(title string) (window, error) {
 	if !survives(windowTrial, title) {
 		return nil, fmt.Errorf("%w: the display does not answer (DISPLAY is %q), or this OpenCV was built without windows", ErrDisplay, os.Getenv("DISPLAY"))
 	}
-	return &gocvWindow{window: gocv.NewWindow(title), bgr: gocv.NewMat()}, nil
+	w := &gocvWindow{bgr: gocv.NewMat()}
+	onWindowThread(func() { w.window = gocv.NewWindow(title) })
+	return w, nil
 }
 
-func (w *gocvWindow) show(picture *image.RGBA, wait time.Duration) bool {
+func (w *gocvWindow) show(picture *image.RGBA, wait time.Duration) (more bool) {
+	onWindowThread(func() { more = w.update(picture, wait) })
+	return more
+}
+
+func (w *gocvWindow) update(picture *image.RGBA, wait time.Duration) bool {
 	if size := picture.Rect.Size(); size != w.size {
 		const widest, tallest = 1280, 800
 		scale := min(1, widest/float64(size.X), tallest/float64(size.Y))
@@ -52,6 +93,6 @@ func (w *gocvWindow) show(picture *image.RGBA, wait time.Duration) bool {
 }
 
 func (w *gocvWindow) close() {
-	_ = w.window.Close()
+	onWindowThread(func() { _ = w.window.Close() })
 	_ = w.bgr.Close()
 }

@@ -52,8 +52,8 @@ func ParseSources(args ...string) ([]Source, error) {
 }
 
 func parseSource(arg string) (Source, error) {
-	if _, err := strconv.ParseUint(arg, 10, 16); err == nil {
-		return Source{kind: device, address: arg}, nil
+	if number, err := strconv.ParseUint(arg, 10, 16); err == nil {
+		return Source{kind: device, address: strconv.FormatUint(number, 10)}, nil
 	}
 	if scheme, rest, ok := strings.Cut(arg, "://"); ok {
 		u, err := url.Parse(arg)

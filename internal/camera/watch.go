@@ -67,8 +67,8 @@ type Watched struct {
 
 // Watch names the faces in source, until it ends or the user closes the window
 // or presses Q. Cancelling ctx is a proper end for a camera or a stream, whose
-// video is then kept; for any other source it is an error. A window must be
-// opened from the main goroutine.
+// video is then kept; for any other source it is an error. On macOS a window
+// must be opened from the main goroutine.
 func Watch(ctx context.Context, model Recogniser, source Source, o WatchOptions) (Watched, error) {
 	if o.Output != "" {
 		if err := checkOutput(o.Output, source); err != nil {
