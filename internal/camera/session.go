@@ -126,8 +126,9 @@ func (s *session) show(picture *image.RGBA) (more bool) {
 	if !s.live() {
 		s.due = s.due.Add(time.Duration(float64(time.Second) / s.rate))
 	}
-	if s.due.Before(now) {
+	const mostToCatchUp = 100 * time.Millisecond // a slow frame, but not a pause
+	if now.Sub(s.due) > mostToCatchUp {
 		s.due = now
 	}
-	return s.window.show(picture, s.due.Sub(now))
+	return s.window.show(picture, max(0, s.due.Sub(now)))
 }
