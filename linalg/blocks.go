@@ -17,6 +17,10 @@ func (p *product[T]) blocks(c Matrix[T], rows, cols, depth span) {
 		return
 	}
 	width := evenly(cols.size(), p.width, p.set.Panel)
+	band := rows.size()
+	if p.packA {
+		band = bandRows
+	}
 	var spaceA, spaceB []T
 	if p.packA || p.packB {
 		sizeA := bandRows * kernel.PaddedStride[T](p.depth)
@@ -36,11 +40,8 @@ func (p *product[T]) blocks(c Matrix[T], rows, cols, depth span) {
 			steps := min(p.depth, depth.end-k)
 			b := p.blockOfB(k, j, steps, n, spaceB)
 			// Loop 3: bands of rows. Loops 4 and 5, over strips and tiles, are the kernel's.
-			for i, m := rows.start, 0; i < rows.end; i += m {
-				m = rows.end - i
-				if p.packA {
-					m = min(m, bandRows)
-				}
+			for i := rows.start; i < rows.end; i += band {
+				m := min(band, rows.end-i)
 				a := p.bandOfA(i, k, m, steps, spaceA)
 				// Strips that the diagonal crosses stop there.
 				row := i

@@ -77,11 +77,11 @@ func unpack[T Float](a Operand[T]) Lazy[T] {
 	case Matrix[T]:
 		return a.lazy()
 	case Lazy[T]:
-		return a
+		return a.lazy()
 	case *Matrix[T]:
 		return a.lazy()
 	case *Lazy[T]:
-		return *a
+		return a.lazy()
 	}
 	panic("linalg: an Operand must be a Matrix or a Lazy")
 }

@@ -51,11 +51,7 @@ func For(n int, task func(i int)) {
 	l.pending.Store(l.count)
 	l.next.Store(1) // the caller always takes task 0, whose data its cache may hold
 	slot := l.publish()
-	for have := helpers.Load(); have < int64(workers-1); have = helpers.Load() {
-		if helpers.CompareAndSwap(have, have+1) {
-			go help()
-		}
-	}
+	recruit(workers - 1)
 	l.run(0)
 	l.join()
 	if slot != nil {
@@ -122,9 +118,28 @@ func (l *loop) run(i int) {
 
 func (l *loop) fail(value any) { l.panicked.CompareAndSwap(nil, &value) }
 
+// recruit starts helpers until there are at least n.
+func recruit(n int) {
+	for have := helpers.Load(); have < int64(n); have = helpers.Load() {
+		if helpers.CompareAndSwap(have, have+1) {
+			go help()
+		}
+	}
+}
+
 func help() {
-	defer helpers.Add(-1)
+	defer retire()
 	for poll(joinAny) {
+	}
+}
+
+// retire looks once more: a loop that opened since the last look has counted on this helper.
+func retire() {
+	left := helpers.Add(-1)
+	for i := range open {
+		if l := open[i].Load(); l != nil && l.next.Load() < l.count {
+			recruit(int(left) + 1)
+		}
 	}
 }
 
