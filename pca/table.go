@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
@@ -56,10 +58,11 @@ func (t *table[T]) measure() error {
 	const cellsPerPart, maxParts = 1 << 17, 8
 	n, d := t.x.Dims()
 	parts := min(1+n*d/cellsPerPart, maxParts, n)
-	sums, squares := linalg.New[float64](parts, d), linalg.New[float64](parts, d)
+	sums, squares := factor.NewPadded[float64](parts, d), factor.NewPadded[float64](parts, d)
+	origin := linalg.Convert[float64](linalg.Wrap(1, d, t.origin)).Row(0)
 	parallel.For(parts, func(p int) {
 		start, end := p*n/parts, (p+1)*n/parts
-		addMoments(sums.Row(p), squares.Row(p), t.x.View(start, 0, end-start, d), t.origin)
+		addMoments(sums.Row(p), squares.Row(p), t.x.View(start, 0, end-start, d), origin)
 	})
 	for p := 1; p < parts; p++ {
 		linalg.Axpy(1, sums.Row(p), sums.Row(0))
@@ -84,24 +87,9 @@ func (t *table[T]) measure() error {
 }
 
 // addMoments adds the rows of x - origin to sums and their squares to squares.
-// It takes four rows a step, so that the totals are loaded and stored less often.
-func addMoments[T linalg.Float](sums, squares []float64, x linalg.Matrix[T], origin []T) {
-	row := func(i int) []T {
-		if i < x.Rows() {
-			return x.Row(i)
-		}
-		return origin // adds nothing
-	}
-	n := len(origin)
-	sums, squares = sums[:n], squares[:n]
-	for i := 0; i < x.Rows(); i += 4 {
-		r0, r1, r2, r3 := row(i)[:n], row(i + 1)[:n], row(i + 2)[:n], row(i + 3)[:n]
-		for j, at := range origin {
-			o := float64(at)
-			a, b, c, d := float64(r0[j])-o, float64(r1[j])-o, float64(r2[j])-o, float64(r3[j])-o
-			sums[j] += (a + b) + (c + d)
-			squares[j] += (a*a + b*b) + (c*c + d*d)
-		}
+func addMoments[T linalg.Float](sums, squares []float64, x linalg.Matrix[T], origin []float64) {
+	for i := range x.Rows() {
+		kernel.For[T]().AddMoments(x.Row(i), origin, sums, squares)
 	}
 }
 

@@ -152,7 +152,7 @@ func (t *table[T]) confirms(s spectrum[T], suspects []int) bool {
 		}
 	}
 	squares, scores := make([]float64, len(suspects)), linalg.New[T](min(n, rowsPerBlock), len(suspects))
-	sums, zero := make([]float64, len(suspects)), make([]T, len(suspects))
+	sums, zero := make([]float64, len(suspects)), make([]float64, len(suspects))
 	for start := 0; start < n; start += rowsPerBlock {
 		rows := min(rowsPerBlock, n-start)
 		block := scores.View(0, 0, rows, len(suspects))

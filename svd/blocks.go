@@ -20,6 +20,9 @@ import (
 // blockRows rows of y and of turns, twice over, stay in the second-level cache.
 var blockRows = 16
 
+// groupRows rows stay in the first-level cache while the others pass them.
+const groupRows = 2
+
 // blockSweeps rotates until the rows are orthogonal.
 func (j *jacobi[T]) blockSweeps() error {
 	return j.untilOrthogonal(func() int {
@@ -39,9 +42,11 @@ func (j *jacobi[T]) eachBlockPair(visit func(p, q int) int) int {
 		parallel.For(step/2-first+1, func(task int) {
 			a, sum := first+task, 0
 			b := step - a
-			for p := a * blockRows; p < min(n, (a+1)*blockRows); p++ {
-				for q := max(p+1, b*blockRows); q < min(n, (b+1)*blockRows); q++ {
-					sum += visit(p, q)
+			for group := a * blockRows; group < (a+1)*blockRows; group += groupRows {
+				for q := b * blockRows; q < min(n, (b+1)*blockRows); q++ {
+					for p := group; p < min(q, group+groupRows, (a+1)*blockRows); p++ {
+						sum += visit(p, q)
+					}
 				}
 			}
 			total.Add(int64(sum))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -74,13 +75,12 @@ func (s solver[T]) even(y linalg.Operand[T], keep int, want wanted) (factors[T],
 	case s.NoGuess:
 		return s.byShortQR(working(y), want, dropNoise)
 	}
-	j, err := s.startFromGuess(y, keep, want, dropNoise)
-	if err != nil {
-		return factors[T]{}, err
-	}
-	return j.readOff(j.guidedSweeps())
+	gram, loan := factor.Borrow[T](n, n)
+	defer loan.Return()
+	linalg.MulLowerInto(gram, 1, y, y.T(), 0)
+	return s.byGuess(y, gram, keep, want)
 }
 
 // textbookWork is the n²m below which no preparation repays its cost.
-// BenchmarkSmall calibrates it.
+// BenchmarkDecompose calibrates it.
 var textbookWork = 200

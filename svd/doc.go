@@ -39,7 +39,7 @@
 //
 // # Reading order
 //
-// The whole method is in the first three files. Each of the next six makes it
+// The whole method is in the first three files. Each of the next seven makes it
 // faster in one way, and can be read alone.
 //
 //	rotation.go      one rotation
@@ -48,6 +48,7 @@
 //	survey.go        scale the input and choose a route
 //	triangular.go    rotate a triangular factor instead: shorter rows, fewer sweeps
 //	blocks.go        sweep in cache-sized blocks, on all cores
+//	recover.go       rotate one factor, and recover the other afterwards
 //	guess.go         start from nearly orthogonal rows
 //	guided.go        find the pairs that need work with one product
 //	simultaneous.go  apply all tiny rotations at once

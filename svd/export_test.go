@@ -12,6 +12,7 @@ func set[V any](t testing.TB, variable *V, value V) {
 func LowerThresholds(t testing.TB) {
 	set(t, &textbookWork, 0)
 	set(t, &guessRows, 2)
+	set(t, &recoverRows, 2)
 	set(t, &blockRows, 3)
 	set(t, &shortenFrom, 0)
 }

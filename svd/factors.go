@@ -31,7 +31,7 @@ func (j *jacobi[T]) readOff(err error) (factors[T], error) {
 		}
 	})
 	j.sortRows()
-	f := factors[T]{left: j.turns, values: j.norms, spare: j.spare.Data()}
+	f := factors[T]{left: j.turns, values: j.norms}
 	if !j.want.right {
 		return f, nil
 	}

@@ -17,20 +17,19 @@ import (
 
 	"github.com/subspace/subspace/internal/eigen"
 	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
 )
 
-// startFromGuess begins the iteration at W·Y, for the first keep rows of W. It
-// reads Y where it lies.
-func (s solver[T]) startFromGuess(y linalg.Operand[T], keep int, want wanted, policy noisePolicy) (*jacobi[T], error) {
-	n, m := y.Dims()
-	gram := factor.NewPadded[T](n, n)
-	linalg.MulLowerInto(gram, 1, y, y.T(), 0)
+// byGuess finds the first keep singular values of an even Y, given the lower
+// triangle of Y·Yᵀ. It reads Y where it lies.
+func (s solver[T]) byGuess(y linalg.Operand[T], gram linalg.Matrix[T], keep int, want wanted) (factors[T], error) {
 	w, err := eigen.Vectors(s.ctx, gram, keep)
 	if err != nil {
-		return nil, err
+		return factors[T]{}, err
 	}
-	j := s.newJacobi(factor.NewPadded[T](keep, m), linalg.Matrix[T]{}, want, policy)
+	_, m := y.Dims()
+	j := s.newJacobi(factor.NewPadded[T](keep, m), linalg.Matrix[T]{}, want, dropNoise)
 	linalg.MulInto(j.y, 1, w, y, 0)
 	if j.keepsTurns() {
 		j.turns = w
@@ -43,7 +42,10 @@ func (s solver[T]) startFromGuess(y linalg.Operand[T], keep int, want wanted, po
 			break
 		}
 	}
-	return j, j.guess(frozen, keep)
+	if err := j.guess(frozen, keep); err != nil {
+		return factors[T]{}, err
+	}
+	return j.readOff(j.guidedSweeps())
 }
 
 // resolved is the length, as a share of the longest, down to which a guess leaves
@@ -60,14 +62,17 @@ func (j *jacobi[T]) guess(start, end int) error {
 		}
 		// Rows below √u of the longest are invisible in the Gram matrix: leave them out.
 		window := j.pastLast(start, end, longest*math.Sqrt(j.roundoff))
-		gram, inverse, norms := j.gram(start, window)
+		gram, loan := factor.Borrow[T](window-start, window-start)
+		inverse, norms := j.gram(gram, start)
 		for p := range norms {
 			inverse[p] *= norms[p] / longest
-			for q := range p + 1 {
-				gram.Row(p)[q] = T(float64(gram.At(p, q)) * inverse[p] * inverse[q])
+			row := gram.Row(p)[:p+1]
+			for q, product := range row {
+				row[q] = T(float64(product) * inverse[p] * inverse[q])
 			}
 		}
 		w, err := eigen.Vectors(j.ctx, gram, window-start)
+		loan.Return()
 		if err != nil {
 			return err
 		}
@@ -88,22 +93,20 @@ func (j *jacobi[T]) pastLast(start, end int, length float64) int {
 	return end
 }
 
-// transform replaces the rows from start on by w times them, plus beta times themselves.
+// transform replaces the rows from start on by w times them, plus beta times
+// themselves. It takes a band of columns at a time, so the old values stay in the cache.
 func (j *jacobi[T]) transform(start int, w linalg.Matrix[T], beta T) {
+	const band = 256
 	for _, m := range [2]linalg.Matrix[T]{j.y, j.turns} {
-		if m.Rows() > 0 {
-			rows := m.View(start, 0, w.Rows(), m.Cols())
-			old := j.scratch(rows.Dims())
-			old.CopyFrom(rows)
-			linalg.MulInto(rows, 1, w, old, beta)
+		if m.Rows() == 0 {
+			continue
 		}
+		parallel.Ranges(m.Cols(), band, func(first, end int) {
+			part := m.View(start, first, w.Rows(), end-first)
+			old, loan := factor.Borrow[T](part.Dims())
+			defer loan.Return()
+			old.CopyFrom(part)
+			linalg.MulInto(part, 1, w, old, beta)
+		})
 	}
-}
-
-// scratch returns a matrix of arbitrary content, good until the next call.
-func (j *jacobi[T]) scratch(rows, cols int) linalg.Matrix[T] {
-	if j.spare.Rows() < rows {
-		j.spare = factor.NewPadded[T](rows, j.y.Cols())
-	}
-	return j.spare.View(0, 0, rows, cols)
 }

@@ -24,8 +24,10 @@ var maxGuidedSweeps = 10
 
 // guidedSweeps rotates nearly orthogonal rows until they are orthogonal.
 func (j *jacobi[T]) guidedSweeps() error {
+	space, loan := factor.Borrow[T](j.y.Rows(), j.y.Rows())
+	defer loan.Return()
 	for range maxGuidedSweeps {
-		found := j.findSuspects()
+		found := j.findSuspects(space)
 		var guessErr error
 		rotations, err := j.record(func() (rotations int) {
 			if found.worst > j.tolerance {
@@ -58,9 +60,9 @@ type rowSuspects struct {
 	worst       float64
 }
 
-func (j *jacobi[T]) findSuspects() suspects[T] {
+func (j *jacobi[T]) findSuspects(gram linalg.Matrix[T]) suspects[T] {
 	n := j.y.Rows()
-	gram, inverse, norms := j.gram(0, n)
+	inverse, norms := j.gram(gram, 0)
 	copy(j.norms, norms)
 	j.raiseFloor()
 	for row, norm := range norms {
@@ -122,13 +124,13 @@ func (j *jacobi[T]) cure(found suspects[T]) (pairs int, err error) {
 	}), nil
 }
 
-// gram returns the inner products of the rows from start to end, below and on the
-// diagonal, and their lengths. The products may be those of scaled rows: the
-// cosine of rows p and q is gram[p][q]·inverse[p]·inverse[q].
-func (j *jacobi[T]) gram(start, end int) (gram linalg.Matrix[T], inverse, norms []float64) {
-	n := end - start
+// gram fills a square with the inner products of the rows from start on, below and on
+// the diagonal, and returns their lengths. The products may be those of scaled
+// rows: the cosine of rows p and q is gram[p][q]·inverse[p]·inverse[q].
+func (j *jacobi[T]) gram(gram linalg.Matrix[T], start int) (inverse, norms []float64) {
+	n := gram.Rows()
 	rows := j.y.View(start, 0, n, j.y.Cols())
-	gram, inverse, norms = factor.NewPadded[T](n, n), make([]float64, n), make([]float64, n)
+	inverse, norms = make([]float64, n), make([]float64, n)
 	linalg.MulLowerInto(gram, 1, rows, rows.T(), 0)
 	safe := true
 	for p := range n {
@@ -140,10 +142,9 @@ func (j *jacobi[T]) gram(start, end int) (gram linalg.Matrix[T], inverse, norms 
 		}
 	}
 	if safe {
-		return gram, inverse, norms
+		return inverse, norms
 	}
-	units := j.scratch(rows.Dims())
-	units.CopyFrom(rows)
+	units := working(rows)
 	for p := range n {
 		if norms[p], inverse[p] = linalg.Norm(rows.Row(p)), 0; norms[p] > j.floor {
 			linalg.Scale(T(1/norms[p]), units.Row(p))
@@ -151,5 +152,5 @@ func (j *jacobi[T]) gram(start, end int) (gram linalg.Matrix[T], inverse, norms 
 		}
 	}
 	linalg.MulLowerInto(gram, 1, units, units.T(), 0)
-	return gram, inverse, norms
+	return inverse, norms
 }

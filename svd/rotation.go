@@ -28,7 +28,7 @@ func (j *jacobi[T]) rotate(p, q int, cosine float64) float64 {
 		j.project(p, q, cosine)
 		return t
 	}
-	c := 1 / math.Sqrt(1+t*t)
+	c := 1 - t*t/(1+t*t+math.Sqrt(1+t*t)) // 1/√(1+t²), in a form whose rounding has no bias
 	linalg.Rotate(j.y.Row(p), j.y.Row(q), T(c), T(c*t))
 	if j.keepsTurns() {
 		linalg.Rotate(j.turns.Row(p), j.turns.Row(q), T(c), T(c*t))

@@ -37,13 +37,9 @@ func Semidefinite[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int
 	if k == 0 || k > root.Rows() {
 		k = root.Rows()
 	}
-	diagonal := make([]T, n)
-	for i := range diagonal {
-		diagonal[i] = max(0, g.At(i, i))
-	}
 
 	s := solver[T]{&job{ctx: ctx, Options: o}}
-	f, err := s.choleskyFactor(root, diagonal, k, wanted{right: o.Vectors != None})
+	f, err := s.choleskyFactor(root, g, k, wanted{right: o.Vectors != None})
 	if err != nil {
 		return nil, fmt.Errorf("svd: %w", err)
 	}
@@ -61,8 +57,8 @@ func Semidefinite[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int
 	return f.result(n, n, s.sweeps), nil
 }
 
-// choleskyFactor finds at least k singular values of root, which it destroys.
-func (s solver[T]) choleskyFactor(root linalg.Matrix[T], diagonal []T, k int, want wanted) (factors[T], error) {
+// choleskyFactor finds at least k singular values of g's root, which it destroys.
+func (s solver[T]) choleskyFactor(root, g linalg.Matrix[T], k int, want wanted) (factors[T], error) {
 	rank, n := root.Dims()
 	switch {
 	case s.Textbook || rank < 2:
@@ -77,9 +73,19 @@ func (s solver[T]) choleskyFactor(root linalg.Matrix[T], diagonal []T, k int, wa
 	// harmless if the k-th is not far below the first. It is also harmless if g's
 	// diagonal is even, since rounding g has then cost u·σ₁² in each σ² already.
 	reach := math.Pow(linalg.Epsilon[T](), 0.2)
+	diagonal := make([]T, n)
+	for i := range diagonal {
+		diagonal[i] = max(0, g.At(i, i))
+	}
 	smallest, largest := extremes(diagonal, nil)
+	withinReach := float64(linalg.MaxAbs(root.Row(k-1))) >= reach*math.Sqrt(largest)
 	switch {
-	case float64(linalg.MaxAbs(root.Row(k-1))) >= reach*math.Sqrt(largest):
+	case withinReach && 2*k <= rank && 8*rank >= 7*n:
+		// The transposed root is hardly taller, and its Gram matrix is at hand.
+		f, err := s.byGuess(root.T(), g, k, wanted{left: want.right})
+		f.left, f.right = f.right, f.left
+		return f, err
+	case withinReach:
 		return s.evenAtAnyScale(root, k, want)
 	case math.Sqrt(smallest) >= reach*math.Sqrt(largest):
 		return s.evenAtAnyScale(root, rank, want)

@@ -29,7 +29,7 @@ func firstOrderAngle(xNorm, yNorm, cosine float64) float64 {
 
 // simultaneousShare is the share of all pairs from which one product is faster
 // than separate rotations.
-var simultaneousShare = 0.08
+var simultaneousShare = 0.25
 
 // rotateSimultaneously takes the tiny angles off the list of suspects and applies
 // them, if there are enough. It returns their number.
@@ -41,7 +41,10 @@ func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int) {
 	if pairs == 0 || float64(pairs) < simultaneousShare*float64(n)*float64(n-1)/2 {
 		return 0
 	}
-	k, squares := factor.NewPadded[T](n, n), 0.0
+	k, loan := factor.Borrow[T](n, n)
+	defer loan.Return()
+	k.Zero()
+	squares := 0.0
 	for q := range n {
 		row := found.cosines.Row(q)[:q]
 		for p, cosine := range row {
@@ -57,9 +60,12 @@ func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int) {
 		}
 	}
 	if squares > j.roundoff/4 {
-		halfSquare := factor.NewPadded[T](n, n)
+		halfSquare, loan := factor.Borrow[T](n, n)
+		defer loan.Return()
 		linalg.GramInto(halfSquare, -0.5, k, 0) // K² = -K·Kᵀ
-		linalg.Axpy(1, halfSquare.Data(), k.Data())
+		for q := range n {
+			linalg.Axpy(1, halfSquare.Row(q), k.Row(q))
+		}
 	}
 	j.transform(0, k, 1)
 	j.measureAll()

@@ -42,7 +42,6 @@ type jacobi[T linalg.Float] struct {
 	solver[T]
 	want     wanted
 	y, turns linalg.Matrix[T] // turns is kept only if the left factor is wanted
-	spare    linalg.Matrix[T] // the size of y, once it is needed
 	norms    []float64        // of y's rows
 
 	roundoff  float64 // u
@@ -148,7 +147,8 @@ func (j *jacobi[T]) record(sweep func() (rotations int)) (rotations int, err err
 func (j *jacobi[T]) allCosines() (cosines linalg.Matrix[float64], largest float64) {
 	n := j.y.Rows()
 	cosines = linalg.Identity[float64](n)
-	gram, inverse, _ := j.gram(0, n)
+	gram := linalg.New[T](n, n)
+	inverse, _ := j.gram(gram, 0)
 	for p := range n {
 		for q, product := range gram.Row(p)[:p] {
 			cosine := float64(product) * inverse[p] * inverse[q]

@@ -11,6 +11,8 @@ package svd
 // beside each row of Y and, once the columns are sorted, beside each column.
 
 import (
+	"context"
+
 	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
@@ -19,10 +21,13 @@ import (
 // A route decomposes a matrix that it may destroy.
 type route[T linalg.Float] func(y linalg.Matrix[T], want wanted) (factors[T], error)
 
-// throughQR factors y, which it destroys, and leaves R to inner.
+// A factorisation is [factor.PivotedQR] or [factor.UnpivotedQR].
+type factorisation[T linalg.Float] func(context.Context, linalg.Matrix[T]) (factor.QR[T], error)
+
+// through factors y, which it destroys, and leaves R to inner.
 // If R = lᵀ·S·r, then Y = rᵀ·S·(l·Q): the two sides change places.
-func (s solver[T]) throughQR(y linalg.Matrix[T], want wanted, inner route[T]) (factors[T], error) {
-	qr, err := factor.PivotedQR(s.ctx, y)
+func (s solver[T]) through(factorise factorisation[T], y linalg.Matrix[T], want wanted, inner route[T]) (factors[T], error) {
+	qr, err := factorise(s.ctx, y)
 	if err != nil {
 		return factors[T]{}, err
 	}
@@ -55,13 +60,16 @@ func (s solver[T]) byShortQR(y linalg.Matrix[T], want wanted, policy noisePolicy
 
 // byQR decomposes y, which it destroys, through its triangular factor.
 func (s solver[T]) byQR(y linalg.Matrix[T], want wanted, policy noisePolicy) (factors[T], error) {
-	return s.throughQR(y, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+	return s.through(factor.PivotedQR, y, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+		if s.NoGuess && policy == dropNoise && want.left && r.Rows() >= recoverRows {
+			return s.withoutTurns(r, want)
+		}
 		return s.rowGraded(r, want, policy)
 	})
 }
 
 // guessRows is the size from which a graded matrix repays the guess and the
-// second factorisation that it needs. BenchmarkSmall calibrates it.
+// second factorisation that it needs. BenchmarkDecompose calibrates it.
 var guessRows = 24
 
 // rowGraded decomposes r = D·B, which it destroys, where the diagonal D holds the
@@ -74,7 +82,7 @@ func (s solver[T]) rowGraded(r linalg.Matrix[T], want wanted, policy noisePolicy
 	// A guess mixes all rows, and would bury the short ones under the long ones'
 	// errors. One more factorisation moves the grading to the columns as well, where
 	// mixing rows cannot disturb it.
-	return s.throughQR(r, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+	return s.through(factor.UnpivotedQR, r, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
 		j := s.start(r, want, policy)
 		j.measureAll()
 		if err := j.guess(0, r.Rows()); err != nil {
@@ -125,7 +133,7 @@ func (s solver[T]) byElimination(in input[T], want wanted) (factors[T], error) {
 	if err != nil {
 		return factors[T]{}, err
 	}
-	return s.throughQR(u, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+	return s.through(factor.PivotedQR, u, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
 		return s.rowGraded(linalg.Mul(r, l), want, keepSmallRows)
 	})
 }

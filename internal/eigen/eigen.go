@@ -25,15 +25,15 @@ func Vectors[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int) (li
 	work, loan := borrowWorkspace(n)
 	defer loan.Return()
 	load(work.square[0], g)
-	t, err := tridiagonalize(ctx, work, n)
+	t, err := tridiagonalize(ctx, work, n, k)
 	if err != nil {
 		return linalg.Matrix[T]{}, err
 	}
 
 	s := solver{d: t.diagonal, e: t.offDiagonal, q: work.square[0], gathered: work.square[2], mix: work.square[3]}
-	s.q.Zero()
-	s.solve(ctx, 0, n, k)
-	order := factor.Sequence(n)
+	s.q.View(t.first, 0, n-t.first, n).Zero()
+	s.solve(ctx, t.first, n, k)
+	order := factor.Sequence(n)[t.first:]
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(s.d[b], s.d[a]) })
 	vectors := factor.NewPadded[float64](k, n)
 	for i := range k {

@@ -21,6 +21,19 @@ var families = map[string]func(r *rand.Rand, n, i, j int) float64{
 	"hilbert":  func(_ *rand.Rand, _, i, j int) float64 { return 1 / float64(i+j+1) },
 	"cluster":  func(r *rand.Rand, _, i, j int) float64 { return band(i, j, 1, 0) + 1e-14*r.NormFloat64() },
 	"toeplitz": func(_ *rand.Rand, _, i, j int) float64 { return band(i, j, 2, -1) },
+	// The reduction starts in one block, and never sees the other, larger one coming.
+	"hidden block": func(r *rand.Rand, n, i, j int) float64 {
+		switch {
+		case j > n/4:
+			return r.NormFloat64() / float64((n-i)*(n-j))
+		case i <= n/4:
+			return band(i, j, 1/float64(1+i*i), 0)
+		}
+		return 0
+	},
+	"falling": func(r *rand.Rand, _, i, j int) float64 {
+		return (band(i, j, 5, 0) + r.NormFloat64()) / float64((i+1)*(j+1))
+	},
 	"glued wilkinson": func(_ *rand.Rand, _, i, j int) float64 {
 		return band(i, j, math.Abs(float64(i%21-10)), min(1, float64(i%21)+1e-9))
 	},
@@ -48,7 +61,7 @@ func TestVectorsAreOrthonormalEigenvectorsInOrder(t *testing.T) {
 			tolerance := 10 * math.Sqrt(float64(n)) * 0x1p-52
 			slack := tolerance * linalg.Norm(g.Data())
 			var all []float64
-			for _, k := range []int{n, (n + 3) / 4} {
+			for _, k := range []int{n, (n + 3) / 4, (n + 29) / 30} {
 				w, err := eigen.Vectors(t.Context(), g, k)
 				require.NoError(t, err)
 				defect := linalg.Identity[float64](k)

@@ -18,19 +18,26 @@ type tridiagonal struct {
 	diagonal, offDiagonal []float64
 	reflectors            matrix // row s spans the first n-1-s columns
 	tau                   []float64
+	first                 int // row that is reduced; those before it do not matter
 }
 
 // tridiagonalize reduces the n x n matrix in work.square[0] from its last row up,
 // so that what remains always starts at column 0 (Dongarra, Hammarling and
 // Sorensen 1989). A reflection changes A by -vᵀw - wᵀv; a panel's v and w wait in
-// work.pairs.
-func tridiagonalize(ctx context.Context, work workspace, n int) (tridiagonal, error) {
+// work.pairs. It may stop once it holds the k largest eigenpairs.
+func tridiagonalize(ctx context.Context, work workspace, n, k int) (tridiagonal, error) {
 	a, set := work.square[0], kernel.For[float64]()
-	t := tridiagonal{make([]float64, n), make([]float64, n), work.square[1], make([]float64, n)}
-	var weights [2 * panelSteps]float64
+	t := tridiagonal{diagonal: work.lists.Row(0)[:n], offDiagonal: work.lists.Row(1)[:n], tau: work.lists.Row(2), reflectors: work.square[1]}
+	t.offDiagonal[n-1] = 0
+	stop := newEarlyStop(n, k, work.square[2])
+	pairs, swapped, weights := rowsOf(work.pairs, 0), rowsOf(work.swapped, 0), work.weights
 	for size := n; size > 0; {
 		if err := ctx.Err(); err != nil {
 			return t, err
+		}
+		if stop.reached(ctx, t, a.View(0, 0, size, size)) {
+			t.first = size
+			break
 		}
 		for i := range size {
 			row := a.Row(i)
@@ -42,13 +49,12 @@ func tridiagonalize(ctx context.Context, work workspace, n int) (tridiagonal, er
 			size--
 			step := n - 1 - size
 			v := t.reflectors.Row(step)
-			copy(v, a.Row(size)[:size+1])
-			v[size] *= 2
+			copy(v, a.Row(size)[:padded(size+1)])
 			for s := range waiting {
-				weights[s] = work.swapped.At(s, size)
+				weights[s] = swapped.Data[s*swapped.Row+size]
 			}
-			set.AddRows(-1, weights[:waiting], rowsOf(work.pairs, 0), v[:size+1])
-			t.diagonal[size] = v[size]
+			set.AddRows(-1, weights[:waiting], pairs, v[:padded(size+1)])
+			t.diagonal[size] = v[size] + a.At(size, size)
 			clear(v[size:])
 			if size == 0 {
 				return t, nil
@@ -56,12 +62,13 @@ func tridiagonalize(ctx context.Context, work workspace, n int) (tridiagonal, er
 			beta, tau := factor.Reflect(&v[size-1], v[:size-1])
 			t.offDiagonal[size-1], t.tau[step] = beta, tau
 
-			w := symmetricTimes(a, v[:padded(size)], work.sums)[:size]
-			v = v[:size]
-			set.DotRows(waiting, 1, rowsOf(work.swapped, 0), v, 0, weights[:], 1)
-			set.AddRows(-1, weights[:waiting], rowsOf(work.pairs, 0), w)
-			set.Scale(tau, w, w)
+			// Whole vectors are faster. Past size, v is zero and w is never used.
+			v = v[:padded(size)]
+			w := symmetricTimes(a, v, work.sums)[:len(v)]
+			set.DotRows(waiting, 1, swapped, v, 0, weights, 1)
+			set.AddRows(-1, weights[:waiting], pairs, w)
 			set.Axpy(-tau/2*set.Dot(w, v), v, w)
+			set.Scale(tau, w, w)
 			copy(work.pairs.Row(waiting), v)
 			copy(work.pairs.Row(waiting+1), w)
 			copy(work.swapped.Row(waiting), w)
@@ -119,7 +126,7 @@ func triangleRows(a matrix, x []float64, start, end int, y, dots []float64) {
 // transformBack turns eigenvectors of t into those of the original matrix.
 func (t tridiagonal) transformBack(ctx context.Context, vectors matrix) {
 	k, n := vectors.Dims()
-	steps, block := n-1, factor.ReflectorBlock(min(n, 4*k))
+	steps, block := n-max(1, t.first), factor.ReflectorBlock(min(n, 4*k))
 	for s := (steps - 1) / block * block; s >= 0 && s < steps && ctx.Err() == nil; s -= block {
 		factor.ApplyReflectors(vectors.View(0, 0, k, n-s), t.reflectors.View(s, 0, min(block, steps-s), n-s), t.tau[s:])
 	}

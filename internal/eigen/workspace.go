@@ -10,15 +10,17 @@ type workspace struct {
 	square         [4]matrix
 	pairs, swapped matrix // of one panel of the tridiagonalisation
 	sums           matrix // two rows for each part of a matrix-vector product
+	lists          matrix // three rows: the tridiagonal matrix and the reflectors' factors
+	weights        []float64
 }
 
 func padded(n int) int { return (n + 7) &^ 7 }
 
 func borrowWorkspace(n int) (w workspace, loan *kernel.Loan) {
 	n = padded(n)
-	rows, stride := len(w.square)*n+4*panelSteps+2*partsFor(n), kernel.PaddedStride[float64](n)
-	space, loan := kernel.Borrow[float64](rows * stride)
-	all, next := linalg.Wrap(rows, stride, space), 0
+	rows, stride := len(w.square)*n+4*panelSteps+2*partsFor(n)+3, kernel.PaddedStride[float64](n)
+	space, loan := kernel.Borrow[float64](rows*stride + 2*panelSteps)
+	all, next := linalg.Wrap(rows, stride, space[:rows*stride]), 0
 	take := func(count int) matrix {
 		next += count
 		return all.View(next-count, 0, count, n)
@@ -27,6 +29,7 @@ func borrowWorkspace(n int) (w workspace, loan *kernel.Loan) {
 		w.square[i] = take(n)
 	}
 	w.pairs, w.swapped, w.sums = take(2*panelSteps), take(2*panelSteps), take(2*partsFor(n))
+	w.lists, w.weights = take(3), space[rows*stride:]
 	return w, loan
 }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -22,84 +23,138 @@ var ErrNotSemidefinite = errors.New("the matrix is not positive semi-definite")
 // therefore not lost beside a large one.
 func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64) (linalg.Matrix[T], error) {
 	const panel = 64
-	n, set, eps := g.Rows(), kernel.For[T](), linalg.Epsilon[T]()
+	n, eps := g.Rows(), linalg.Epsilon[T]()
 	noise = max(noise, min(float64(max(n, 16))*eps, math.Sqrt(eps)/4))
-	diagonal, remaining := make([]float64, n), make([]float64, n)
-	for i := range n {
-		diagonal[i], remaining[i] = float64(g.At(i, i)), float64(g.At(i, i))
+	// A low rank never fills the first panel, and so never copies or updates g.
+	firstPanel := min(n, max(panel, n/8))
+	c := complement[T]{g: g, columns: make([]column, n), weights: make([]T, firstPanel)}
+	largest := 0.0
+	for i := range c.columns {
+		d := float64(g.At(i, i))
+		c.columns[i], largest = column{i, d, noise * d}, max(largest, d)
 	}
 
-	f, weights := NewPadded[T](min(n, panel), n), make([]T, 0, n)
-	schur, applied := g, 0 // schur is G less the first applied rows of F
-	var pivots []int
-	for k := range n {
-		pivot, best := -1, 0.0
-		for i, d := range remaining {
-			if d > best && d > noise*diagonal[i] {
-				pivot, best = i, d
-			}
-		}
-		if pivot < 0 {
-			break
-		}
+	f := NewPadded[T](min(n, panel), n)
+	c.pending = NewPadded[T](min(n, panel), n)
+	rank := 0
+	for pivot := c.pivot(); pivot >= 0; pivot = c.pivot() {
 		if err := ctx.Err(); err != nil {
 			return f, err
 		}
-		if k == f.Rows() {
-			f = grown(f, min(n, 4*k))
+		if rank == f.Rows() {
+			f = grown(f, min(n, 4*rank))
 		}
-		// A low rank never gets here, and so never copies or updates the whole of g.
-		if k-applied >= panel && k >= n/8 && n-k > panel/2 {
-			if applied == 0 {
-				schur = grown(g, n)
-			}
-			rows := f.View(applied, 0, k-applied, n)
-			linalg.MulLowerInto(schur, -1, rows.T(), rows, 1)
-			applied = k
+		if c.waiting >= panel && rank >= firstPanel {
+			c.update()
+		} else if c.waiting == c.pending.Rows() {
+			c.pending = grown(c.pending, min(firstPanel, 4*c.waiting))
 		}
-
-		row := f.Row(k)
-		copy(row, schur.Row(pivot)[:pivot])
-		for i := pivot; i < n; i++ {
-			row[i] = schur.Data()[i*schur.Stride()+pivot]
-		}
-		weights = weights[:0]
-		for s := applied; s < k; s++ {
-			weights = append(weights, f.At(s, pivot))
-		}
-		set.AddRows(-1, weights, rowsOf(f, applied, 0), row)
-		root := math.Sqrt(best)
-		set.Scale(T(1/root), row, row)
-		for _, i := range pivots {
-			row[i] = 0
-		}
-		row[pivot], pivots = T(root), append(pivots, pivot)
-		for i, v := range row {
-			remaining[i] -= float64(v) * float64(v)
-		}
-		remaining[pivot] = 0
+		c.eliminate(pivot, f.Row(rank))
+		rank++
 	}
-	return f.View(0, 0, len(pivots), n), checkRemainder(remaining, diagonal)
+	return f.View(0, 0, rank, n), c.checkRemainder(largest)
+}
+
+// A complement is what remains of G, in the columns that have not been pivots. A
+// pivot's place goes to the last column, so the work shrinks with every step.
+type complement[T linalg.Float] struct {
+	columns []column
+	g       linalg.Matrix[T]
+	updated linalg.Matrix[T] // lower triangle; it takes over from g at the first update
+	pending linalg.Matrix[T] // the waiting rows of F that are yet to be taken from it
+	waiting int
+	weights []T
+}
+
+type column struct {
+	index            int     // in G
+	remaining, noise float64 // of its diagonal entry
+}
+
+// pivot returns the place of the largest diagonal entry that is not used up, or -1.
+func (c *complement[T]) pivot() int {
+	place, best := -1, 0.0
+	for i, col := range c.columns {
+		if col.remaining > best && col.remaining > col.noise {
+			place, best = i, col.remaining
+		}
+	}
+	return place
+}
+
+// eliminate removes the column at a place, and writes its row of F to out.
+func (c *complement[T]) eliminate(place int, out []T) {
+	pivot, last := c.columns[place], len(c.columns)-1
+	c.columns[place] = c.columns[last]
+	c.columns = c.columns[:last]
+	for s := range c.waiting {
+		row := c.pending.Row(s)
+		c.weights[s], row[place] = row[place], row[last]
+	}
+	row := c.pending.Row(c.waiting)[:last]
+	if c.updated.Rows() == 0 {
+		c.gather(pivot.index, row)
+	} else {
+		c.extract(place, row)
+	}
+
+	set, root := kernel.For[T](), math.Sqrt(pivot.remaining)
+	set.AddRows(-1, c.weights[:c.waiting], rowsOf(c.pending, 0, 0), row)
+	set.Scale(T(1/root), row, row)
+	c.waiting++
+	out[pivot.index] = T(root)
+	columns := c.columns[:len(row)]
+	for i, v := range row {
+		out[columns[i].index] = v
+		columns[i].remaining -= float64(v) * float64(v)
+	}
+}
+
+// gather reads the start of a row of G, in the order of the remaining columns.
+func (c *complement[T]) gather(index int, row []T) {
+	data, stride := c.g.Data(), c.g.Stride()
+	for i, col := range c.columns[:len(row)] {
+		row[i] = data[max(index, col.index)*stride+min(index, col.index)]
+	}
+}
+
+// extract takes a row and column out of the updated matrix, and moves the last ones in.
+func (c *complement[T]) extract(place int, row []T) {
+	data, stride, last := c.updated.Data(), c.updated.Stride(), c.updated.Row(len(row))
+	copy(row, c.updated.Row(place)[:place])
+	if place == len(row) {
+		return
+	}
+	row[place] = last[place]
+	copy(c.updated.Row(place), last[:place])
+	for i := place + 1; i < len(row); i++ {
+		row[i], data[i*stride+place] = data[i*stride+place], last[i]
+	}
+}
+
+// update takes the waiting rows off in one product.
+func (c *complement[T]) update() {
+	size := len(c.columns)
+	if c.updated.Rows() == 0 {
+		c.updated = NewPadded[T](size, size)
+		parallel.Rows(size, size, func(start, end int) {
+			for i := start; i < end; i++ {
+				c.gather(c.columns[i].index, c.updated.Row(i)[:i])
+			}
+		})
+	}
+	rows := c.pending.View(0, 0, c.waiting, size)
+	linalg.MulLowerInto(c.updated.View(0, 0, size, size), -1, rows.T(), rows, 1)
+	c.waiting = 0
 }
 
 // checkRemainder rejects a clearly negative diagonal. It is lenient enough for a
 // Gram matrix that was summed in float32.
-func checkRemainder(remaining, diagonal []float64) error {
-	if len(diagonal) == 0 {
-		return nil
-	}
-	slack := 1e-2 * max(0, diagonal[indexOfLargest(diagonal)])
-	for i, d := range remaining {
-		if !(d >= -slack) {
-			return fmt.Errorf("%w: see row %d (counting from 0)", ErrNotSemidefinite, i)
+func (c *complement[T]) checkRemainder(largest float64) error {
+	for _, col := range c.columns {
+		if !(col.remaining >= -1e-2*largest) {
+			return fmt.Errorf("%w: see row %d (counting from 0)", ErrNotSemidefinite, col.index)
 		}
 	}
 	return nil
-}
-
-// grown returns a copy of m with room for the given number of rows.
-func grown[T linalg.Float](m linalg.Matrix[T], rows int) linalg.Matrix[T] {
-	larger := NewPadded[T](rows, m.Cols())
-	larger.View(0, 0, m.Rows(), m.Cols()).CopyFrom(m)
-	return larger
 }

@@ -17,7 +17,7 @@ type matrix = linalg.Matrix[float64]
 // ofRank returns n x m matrices of full and of lower rank, on both sides of every block size.
 func ofRank(visit func(y matrix, rank int)) {
 	r := testmat.Rand(1)
-	for _, s := range [][3]int{{1, 1, 1}, {3, 7, 3}, {33, 33, 33}, {70, 900, 70}, {70, 900, 9}, {210, 260, 150}} {
+	for _, s := range [][3]int{{1, 1, 1}, {3, 7, 3}, {33, 33, 33}, {70, 900, 70}, {70, 900, 9}, {210, 260, 150}, {600, 600, 400}} {
 		visit(linalg.Mul(testmat.Gaussian(r, s[0], s[2]), testmat.Gaussian(r, s[2], s[1])), s[2])
 	}
 }

@@ -41,6 +41,9 @@ func avx2F32AddAbs(n int, x, y *float32) (sum float32)
 func avx2F32AddWide(n int, x *float32, shift, sums *float64)
 
 //go:noescape
+func avx2F32AddMoments(n int, x *float32, shift, sums, squares *float64)
+
+//go:noescape
 func avx2F32Poles(n int, d, z, out *float32, origin, offset float32) (sum, slope float32)
 
 //go:noescape
@@ -65,6 +68,7 @@ var avx2F32 = Set[float32]{
 	maxAbs:     avx2F32MaxAbs,
 	addAbs:     avx2F32AddAbs,
 	addWide:    avx2F32AddWide,
+	addMoments: avx2F32AddMoments,
 	poles:      avx2F32Poles,
 	poleRatios: avx2F32PoleRatios,
 	burn:       avx2F32Burn,
@@ -107,6 +111,9 @@ func avx2F64AddAbs(n int, x, y *float64) (sum float64)
 func avx2F64AddWide(n int, x *float64, shift, sums *float64)
 
 //go:noescape
+func avx2F64AddMoments(n int, x *float64, shift, sums, squares *float64)
+
+//go:noescape
 func avx2F64Poles(n int, d, z, out *float64, origin, offset float64) (sum, slope float64)
 
 //go:noescape
@@ -131,6 +138,7 @@ var avx2F64 = Set[float64]{
 	maxAbs:     avx2F64MaxAbs,
 	addAbs:     avx2F64AddAbs,
 	addWide:    avx2F64AddWide,
+	addMoments: avx2F64AddMoments,
 	poles:      avx2F64Poles,
 	poleRatios: avx2F64PoleRatios,
 	burn:       avx2F64Burn,

@@ -41,6 +41,9 @@ func avx512F32AddAbs(n int, x, y *float32) (sum float32)
 func avx512F32AddWide(n int, x *float32, shift, sums *float64)
 
 //go:noescape
+func avx512F32AddMoments(n int, x *float32, shift, sums, squares *float64)
+
+//go:noescape
 func avx512F32Poles(n int, d, z, out *float32, origin, offset float32) (sum, slope float32)
 
 //go:noescape
@@ -65,6 +68,7 @@ var avx512F32 = Set[float32]{
 	maxAbs:     avx512F32MaxAbs,
 	addAbs:     avx512F32AddAbs,
 	addWide:    avx512F32AddWide,
+	addMoments: avx512F32AddMoments,
 	poles:      avx512F32Poles,
 	poleRatios: avx512F32PoleRatios,
 	burn:       avx512F32Burn,
@@ -107,6 +111,9 @@ func avx512F64AddAbs(n int, x, y *float64) (sum float64)
 func avx512F64AddWide(n int, x *float64, shift, sums *float64)
 
 //go:noescape
+func avx512F64AddMoments(n int, x *float64, shift, sums, squares *float64)
+
+//go:noescape
 func avx512F64Poles(n int, d, z, out *float64, origin, offset float64) (sum, slope float64)
 
 //go:noescape
@@ -131,6 +138,7 @@ var avx512F64 = Set[float64]{
 	maxAbs:     avx512F64MaxAbs,
 	addAbs:     avx512F64AddAbs,
 	addWide:    avx512F64AddWide,
+	addMoments: avx512F64AddMoments,
 	poles:      avx512F64Poles,
 	poleRatios: avx512F64PoleRatios,
 	burn:       avx512F64Burn,

@@ -50,6 +50,9 @@ func conform[T Float](t *testing.T, s *Set[T]) {
 		}
 		c.copies(1+c.random.IntN(2*s.Lanes+2), n)
 	}
+	for n := 4*s.Panel - 1; n <= 9*s.Panel; n += s.Lanes/2 + 1 {
+		c.multiply(1, n, 1+c.random.IntN(9))
+	}
 	c.copies(s.Lanes+1, maxShift+3)
 	for n := range 5*s.Panel/2 + 9 {
 		c.vectors(n)
@@ -160,6 +163,13 @@ func (c checker[T]) vectors(n int) {
 	}
 	c.AddWide(x[:n], shift, sums)
 	require.Equal(c, want, sums)
+	squares, wantSquares := slices.Clone(sums), slices.Clone(sums)
+	for i := range n {
+		want[i] += float64(x[i] - y[i])
+		wantSquares[i] += float64((x[i] - y[i]) * (x[i] - y[i]))
+	}
+	c.AddMoments(x[:n], shift, sums, squares)
+	require.Equal(c, append(want, wantSquares...), append(sums, squares...))
 
 	if n > 0 {
 		x[c.random.IntN(n)] = T(math.NaN())

@@ -37,7 +37,8 @@ type Set[T Float] struct {
 	rotate     func(n int, x, y *T, c, s T)
 	maxAbs     func(n int, x *T) T
 	addAbs     func(n int, x, y *T) T
-	addWide    func(n int, x *T, shift, sums *float64) // n is a multiple of 8
+	addWide    func(n int, x *T, shift, sums *float64)          // n is a multiple of 8
+	addMoments func(n int, x *T, shift, sums, squares *float64) // likewise
 	poles      func(n int, d, z, out *T, origin, offset T) (sum, slope T)
 	poleRatios func(n int, d, out *T, origin, offset, pole T)
 	burn       func(n int) // n vector multiply-adds

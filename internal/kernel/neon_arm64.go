@@ -41,6 +41,9 @@ func neonF32AddAbs(n int, x, y *float32) (sum float32)
 func neonF32AddWide(n int, x *float32, shift, sums *float64)
 
 //go:noescape
+func neonF32AddMoments(n int, x *float32, shift, sums, squares *float64)
+
+//go:noescape
 func neonF32Poles(n int, d, z, out *float32, origin, offset float32) (sum, slope float32)
 
 //go:noescape
@@ -65,6 +68,7 @@ var neonF32 = Set[float32]{
 	maxAbs:     neonF32MaxAbs,
 	addAbs:     neonF32AddAbs,
 	addWide:    neonF32AddWide,
+	addMoments: neonF32AddMoments,
 	poles:      neonF32Poles,
 	poleRatios: neonF32PoleRatios,
 	burn:       neonF32Burn,
@@ -107,6 +111,9 @@ func neonF64AddAbs(n int, x, y *float64) (sum float64)
 func neonF64AddWide(n int, x *float64, shift, sums *float64)
 
 //go:noescape
+func neonF64AddMoments(n int, x *float64, shift, sums, squares *float64)
+
+//go:noescape
 func neonF64Poles(n int, d, z, out *float64, origin, offset float64) (sum, slope float64)
 
 //go:noescape
@@ -131,6 +138,7 @@ var neonF64 = Set[float64]{
 	maxAbs:     neonF64MaxAbs,
 	addAbs:     neonF64AddAbs,
 	addWide:    neonF64AddWide,
+	addMoments: neonF64AddMoments,
 	poles:      neonF64Poles,
 	poleRatios: neonF64PoleRatios,
 	burn:       neonF64Burn,

@@ -15,7 +15,7 @@ func portable[T Float]() *Set[T] {
 		strip: stripGo[T], pack: packGo[T], transpose: transposeGo[T],
 		dot: dotGo[T], dot4: dot4Go[T], dotAxpy4: dotAxpy4Go[T],
 		axpy: axpyGo[T], scale: scaleGo[T], rotate: rotateGo[T],
-		maxAbs: maxAbsGo[T], addAbs: addAbsGo[T], addWide: addWideGo[T],
+		maxAbs: maxAbsGo[T], addAbs: addAbsGo[T], addWide: addWideGo[T], addMoments: addMomentsGo[T],
 		poles: polesGo[T], poleRatios: poleRatiosGo[T], burn: burnGo[T],
 	}
 }
@@ -151,6 +151,15 @@ func addWideGo[T Float](n int, x *T, shift, sums *float64) {
 	shifts, out := unsafe.Slice(shift, n), unsafe.Slice(sums, n)
 	for i, v := range unsafe.Slice(x, n) {
 		out[i] += float64(v) - shifts[i]
+	}
+}
+
+func addMomentsGo[T Float](n int, x *T, shift, sums, squares *float64) {
+	shifts, firsts, seconds := unsafe.Slice(shift, n), unsafe.Slice(sums, n), unsafe.Slice(squares, n)
+	for i, v := range unsafe.Slice(x, n) {
+		difference := float64(v) - shifts[i]
+		firsts[i] += difference
+		seconds[i] += difference * difference
 	}
 }
 

@@ -36,6 +36,15 @@ func (s *Set[T]) AddWide(x []T, shift, sums []float64) {
 	}
 }
 
+// AddMoments adds x[i]-shift[i] to sums[i] and its square to squares[i], in float64.
+func (s *Set[T]) AddMoments(x []T, shift, sums, squares []float64) {
+	n, whole := len(x), len(x)&^7
+	s.addMoments(whole, first(x, n), first(shift, n), first(sums, n), first(squares, n))
+	if whole < n {
+		addMomentsGo(n-whole, &x[whole], &shift[whole], &sums[whole], &squares[whole])
+	}
+}
+
 // Poles evaluates a secular function at origin+offset. It sets
 // out[i] = z[i] / (d[i]-origin-offset), subtracting in that order, and returns
 // the sums of z[i]*out[i] and of out[i]².

@@ -51,6 +51,7 @@ var routines = []routine{
 	{"maxAbs", "n int, x *T", "largest T", maxAbs},
 	{"addAbs", "n int, x, y *T", "sum T", addAbs},
 	{"addWide", "n int, x *T, shift, sums *float64", "", addWide},
+	{"addMoments", "n int, x *T, shift, sums, squares *float64", "", addMoments},
 	{"poles", "n int, d, z, out *T, origin, offset T", "sum, slope T", poles},
 	{"poleRatios", "n int, d, out *T, origin, offset, pole T", "", poleRatios},
 	{"burn", "n int", "", burn},

@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 const (
 	tileRows   = 6 // kernel.StripRows
 	tileUnroll = 8 // steps of k that use up a cache line of each row of A
@@ -41,6 +43,9 @@ func strip(w *writer) {
 	for rows := tileRows; rows > 0; rows-- {
 		lower := w.newLabel("lower")
 		w.branch(s.k, notEqual, rows, lower)
+		if rows == 1 {
+			s.longTiles()
+		}
 		s.tilesOfHeight(rows, done)
 		w.place(lower)
 	}
@@ -67,11 +72,51 @@ func (s *stripWriter) tilesOfHeight(rows int, done string) {
 	}
 }
 
-func (s *stripWriter) tile(rows, vectors int, partial bool) {
+// longTiles takes a single row across four panels at a time: one panel has too
+// few sums to hide their latency. It borrows the registers that address other rows.
+func (s stripWriter) longTiles() {
+	const panels = 4
+	bPanel, farPanels := s.aRow, s.a3
+	s.sums[0] = slices.Concat(s.sums[:panels]...)
+	columns := s.columns(len(s.sums[0]), false)
+	s.loadStride(bPanel, "bPanel")
+	s.whileAtLeast(s.n, len(columns)*s.lanes(), func() {
+		for _, sum := range s.sums[0] {
+			s.zero(sum)
+		}
+		s.loadArgument(s.k, "k")
+		s.loadArgument(s.a0, "a")
+		for _, start := range []reg{s.b, farPanels} {
+			s.move(start, s.panel)
+			s.addReg(s.panel, bPanel)
+			s.addReg(s.panel, bPanel)
+		}
+		s.whileAtLeast(s.k, 1, func() {
+			s.broadcast(s.aLanes, at(s.a0))
+			for j, sum := range s.sums[0] {
+				panel, column := j/s.tileVectors, columns[j%s.tileVectors]
+				s.load(s.bLanes[0], column.of([]reg{s.b, farPanels}[panel/2]).step(bPanel, panel%2))
+				s.mulAdd(sum, s.aLanes, s.bLanes[0])
+			}
+			s.addReg(s.b, s.bRow)
+			s.addReg(farPanels, s.bRow)
+			s.addReg(s.a0, s.aCol)
+		})
+		s.update(1, columns)
+		s.addConst(s.c, len(columns)*s.vectorBytes)
+	})
+}
+
+func (s *stripWriter) columns(vectors int, partial bool) []cursor {
 	columns := make([]cursor, vectors)
 	for j := range columns {
 		columns[j] = cursor{index: j, offset: j * s.vectorBytes, partial: partial && j == vectors-1}
 	}
+	return columns
+}
+
+func (s *stripWriter) tile(rows, vectors int, partial bool) {
+	columns := s.columns(vectors, partial)
 	s.eachOfC(rows, columns, func(sum vec, c address) {
 		s.zero(sum)
 		if c.offset%cacheLine == 0 {

@@ -120,12 +120,19 @@ func addAbs(w *writer) {
 	w.returnCombined("sum", add, sums, a)
 }
 
-// addWide works on float64 lanes whatever the size of x's elements.
-func addWide(w *writer) {
+func addWide(w *writer)    { moments(w, false) }
+func addMoments(w *writer) { moments(w, true) }
+
+// moments works on float64 lanes whatever the size of x's elements.
+func moments(w *writer, second bool) {
 	n, x, shift, sums := w.word("n"), w.word("x"), w.word("shift"), w.word("sums")
 	a, b, xSize := w.newVec(), w.newVec(), w.size
+	pointers := []reg{shift, sums}
+	if second {
+		pointers = append(pointers, w.word("squares"))
+	}
 	w.size = 8
-	w.streamWhole(n, 1, []reg{shift, sums}, func(cursor) {
+	w.streamWhole(n, 1, pointers, func(cursor) {
 		if xSize == 4 {
 			w.loadWidened(a, at(x))
 		} else {
@@ -135,8 +142,14 @@ func addWide(w *writer) {
 		w.load(b, at(shift))
 		w.arith(sub, a, a, b)
 		w.load(b, at(sums))
-		w.arith(add, a, a, b)
-		w.store(at(sums), a)
+		w.arith(add, b, b, a)
+		w.store(at(sums), b)
+		if second {
+			squares := at(pointers[2])
+			w.load(b, squares)
+			w.mulAdd(b, a, a)
+			w.store(squares, b)
+		}
 	})
 }
 

@@ -1,0 +1,63 @@
+package factor
+
+import (
+	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/linalg"
+)
+
+// rowsOf returns the part of m from (i, j) on, as the kernels take it.
+func rowsOf[T linalg.Float](m linalg.Matrix[T], i, j int) kernel.Rows[T] {
+	return kernel.Rows[T]{Data: m.Data()[i*m.Stride()+j:], Row: m.Stride()}
+}
+
+// NewPadded returns a matrix of zeros whose rows are aligned and spread over the
+// cache's sets.
+func NewPadded[T linalg.Float](rows, cols int) linalg.Matrix[T] {
+	if cols < 32 {
+		return linalg.New[T](rows, cols)
+	}
+	return linalg.New[T](rows, kernel.PaddedStride[T](cols)).View(0, 0, rows, cols)
+}
+
+// Borrow is [NewPadded] for scratch of arbitrary content, good until the loan is returned.
+func Borrow[T linalg.Float](rows, cols int) (linalg.Matrix[T], *kernel.Loan) {
+	stride := kernel.PaddedStride[T](cols)
+	space, loan := kernel.Borrow[T](rows * stride)
+	return linalg.Wrap(rows, stride, space).View(0, 0, rows, cols), loan
+}
+
+// SwapRows exchanges two rows of m.
+func SwapRows[T linalg.Float](m linalg.Matrix[T], i, j int) {
+	var buffer [256]T
+	for x, y := m.Row(i), m.Row(j); i != j && len(x) > 0; {
+		n := copy(buffer[:], x)
+		copy(x, y[:n])
+		copy(y, buffer[:n])
+		x, y = x[n:], y[n:]
+	}
+}
+
+func indexOfLargest(x []float64) (best int) {
+	for i, v := range x {
+		if v > x[best] {
+			best = i
+		}
+	}
+	return best
+}
+
+// Sequence returns 0, 1, ..., n-1.
+func Sequence(n int) []int {
+	order := make([]int, n)
+	for i := range order {
+		order[i] = i
+	}
+	return order
+}
+
+// grown returns a copy of m with room for the given number of rows.
+func grown[T linalg.Float](m linalg.Matrix[T], rows int) linalg.Matrix[T] {
+	larger := NewPadded[T](rows, m.Cols())
+	larger.View(0, 0, m.Rows(), m.Cols()).CopyFrom(m)
+	return larger
+}
