@@ -17,8 +17,8 @@ const (
 	lineWidth    = 2.4
 	maxLineWidth = 50
 	// gg's time grows with the square of the edges that cross a row of pixels, so a path is
-	// stroked in pieces of this many points.
-	pieceLength = 256
+	// stroked in pieces of at most so many points, and of about so many pixels.
+	piecePoints, pieceLength = 256, 2500
 	// A path longer than this, in pixels, has covered the field and is drawn as a hairline.
 	scribbleLength = 300_000
 )
@@ -52,7 +52,7 @@ func (s stroke) drawRuns(c canvas, runs [][]point) {
 	}
 	for _, run := range runs {
 		for travelled := 0.0; len(run) > 1; {
-			piece := run[:min(len(run), pieceLength)]
+			piece := firstPiece(run)
 			for _, p := range piece {
 				pen.LineTo(p.X, p.Y)
 			}
@@ -61,6 +61,14 @@ func (s stroke) drawRuns(c canvas, runs [][]point) {
 			run, travelled = run[len(piece)-1:], travelled+pathLength(piece)
 		}
 	}
+}
+
+func firstPiece(run []point) []point {
+	n := 1
+	for length := 0.0; n < min(len(run), piecePoints) && length < pieceLength; n++ {
+		length += run[n].Distance(run[n-1])
+	}
+	return run[:n]
 }
 
 func (s stroke) swatch(c canvas, middle point) {
