@@ -20,7 +20,7 @@ func (a Arrow) join(s *scene) mark {
 		tail, tip := f.at(a.X0, a.Y0), f.at(a.X1, a.Y1)
 		style.arrow(f.canvas, tail, tip)
 		if finite(tail.X + tail.Y) {
-			f.addLabel(&f.notes, label{a.Name, tip, 2, point{X: tip.X - tail.X, Y: tip.Y - tail.Y}, style.ink})
+			f.addLabel(&f.arrowNames, label{a.Name, tip, 2, point{X: tip.X - tail.X, Y: tip.Y - tail.Y}, style.ink})
 		}
 	}
 	swatch := func(c canvas, middle point) {

@@ -9,10 +9,9 @@ type Axis struct {
 	Min, Max float64 // the ends, if they differ; Min > Max reverses the axis
 	Zero     bool    // include zero even if the data does not
 
-	Integer bool      // tick only whole numbers
-	Percent bool      // write 0.5 as 50%
-	Ticks   []float64 // tick these values instead of round ones
-	Names   []string  // categories, at 0, 1, 2, ...
+	Integer bool     // tick only whole numbers
+	Percent bool     // write 0.5 as 50%
+	Names   []string // categories, at 0, 1, 2, ...
 }
 
 // An extent is the range of the data along an axis.

@@ -7,58 +7,45 @@ import (
 	"slices"
 )
 
-// Bars draws a bar of length Y[i] at each position X[i]. The bars of several layers stand
+// Bars draws a bar of height Y[i] at each position X[i]. The bars of several layers stand
 // side by side.
 type Bars struct {
-	X, Y       []float64 // a nil X counts 1, 2, 3, ..., or runs through the axis's Names
-	Label      string
-	Color      color.Color
-	Horizontal bool // the positions run down the Y axis and the lengths along the X axis
+	X, Y  []float64 // a nil X counts 1, 2, 3, ..., or runs through the axis's Names
+	Label string
+	Color color.Color
 }
 
 // A barGroup is the bar layers of a plot, which share the room at each position.
 type barGroup struct {
 	layers    int
 	positions []float64 // warped, of all the layers
-	along     *extent
-	pitch     float64 // the least distance between them
+	pitch     float64   // the least distance between them
 }
 
 // barFill is the share of the pitch that bars cover.
 const barFill = 0.8
 
 func (b Bars) join(s *scene) mark {
-	axis, along, across := s.X, &s.x, &s.y
-	if b.Horizontal {
-		axis, along, across = s.Y, &s.y, &s.x
-		along.reversed = true
-	}
-	places, ink, group, index := positions(b.X, len(b.Y), axis, along), s.ink(b.Color), &s.bars, s.bars.layers
+	places, ink, group, index := positions(b.X, len(b.Y), s.X, &s.x), s.ink(b.Color), &s.bars, s.bars.layers
 	group.layers++
-	group.along = along
-	across.includeFlush(0, 0)
+	s.y.includeFlush(0, 0)
 	for i, place := range places {
-		if along.admits(place) {
-			group.positions = append(group.positions, (&ruler{log: along.log}).warp(place))
-			across.include(b.Y[i])
+		if s.x.admits(place) {
+			group.positions = append(group.positions, (&ruler{log: s.x.log}).warp(place))
+			s.y.include(b.Y[i])
 		}
 	}
 
 	draw := func(f *field) {
-		placeRuler, lengthRuler := f.x, f.y
-		if b.Horizontal {
-			placeRuler, lengthRuler = f.y, f.x
-		}
 		width := barFill * group.pitch / float64(group.layers)
 		offset := (float64(index) - float64(group.layers)/2) * width
 		var covered image.Rectangle
 		for i, place := range places {
-			if !along.admits(place) || !across.admits(b.Y[i]) {
+			if !s.x.admits(place) || !s.y.admits(b.Y[i]) {
 				continue
 			}
-			start := placeRuler.warp(place) + offset
-			r := image.Rect(placeRuler.edge(placeRuler.unwarp(start)), lengthRuler.edge(0),
-				placeRuler.edge(placeRuler.unwarp(start+width)), lengthRuler.edge(b.Y[i]))
+			start := f.x.warp(place) + offset
+			r := image.Rect(f.x.edge(f.x.unwarp(start)), f.y.edge(0), f.x.edge(f.x.unwarp(start+width)), f.y.edge(b.Y[i]))
 			r.Max.X = max(r.Max.X, r.Min.X+1)
 			if r.In(covered) { // many bars share a pixel
 				continue
@@ -67,9 +54,6 @@ func (b Bars) join(s *scene) mark {
 				covered = image.Rectangle{}
 			}
 			covered = covered.Union(r)
-			if b.Horizontal {
-				r = image.Rect(r.Min.Y, r.Min.X, r.Max.Y, r.Max.X)
-			}
 			f.fill(r, ink)
 		}
 	}
@@ -91,9 +75,9 @@ func (s *scene) settleBars() {
 			g.pitch = min(g.pitch, places[i]-places[i-1])
 		}
 	}
-	r := ruler{log: g.along.log}
-	g.along.include(r.unwarp(places[0] - barFill*g.pitch/2))
-	g.along.include(r.unwarp(places[len(places)-1] + barFill*g.pitch/2))
+	r := ruler{log: s.x.log}
+	s.x.include(r.unwarp(places[0] - barFill*g.pitch/2))
+	s.x.include(r.unwarp(places[len(places)-1] + barFill*g.pitch/2))
 }
 
 func blockSwatch(ink color.NRGBA) func(canvas, point) {

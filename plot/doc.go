@@ -3,7 +3,7 @@
 // A figure is a plain value whose zero fields are good defaults:
 //
 //   - a [Plot] is a pair of axes holding layers: [Scatter], [Line], [Bars], [Histogram],
-//     [HeatMap], [Ellipse], [Arrow], [HLine], [VLine] and [Text];
+//     [HeatMap], [Ellipse], [Arrow], [HLine] and [VLine];
 //   - [Images] is a grid of captioned pictures, which [Picture] makes from numbers;
 //   - [Panels] sets other figures side by side.
 //

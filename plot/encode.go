@@ -40,9 +40,6 @@ func WritePNG(w io.Writer, f Figure) error {
 	return pngEncoder.Encode(w, c.RGBA)
 }
 
-// ErrNoFrames reports an animation with nothing in it.
-var ErrNoFrames = errors.New("plot: an animation needs at least one frame")
-
 // framesPerTask is how many frames one core draws in a row, each compared with the last.
 const framesPerTask = 16
 
@@ -51,7 +48,7 @@ const framesPerTask = 16
 // honour. Give plots fixed axes, and pictures a fixed [Scale], or they will jump about.
 func WriteGIF(w io.Writer, frames []Figure, delay time.Duration) error {
 	if len(frames) == 0 {
-		return ErrNoFrames
+		return errors.New("plot: an animation needs at least one frame")
 	}
 	var bounds image.Rectangle
 	drawings := make([]drawing, len(frames))

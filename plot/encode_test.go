@@ -138,7 +138,7 @@ func TestEncodingErrors(t *testing.T) {
 	require.NoError(t, reader.Close())
 	require.ErrorIs(t, WritePNG(closed, Plot{}), io.ErrClosedPipe)
 	require.ErrorIs(t, WriteGIF(closed, []Figure{Plot{}}, 0), io.ErrClosedPipe)
-	require.ErrorIs(t, WriteGIF(io.Discard, nil, 0), ErrNoFrames)
+	require.ErrorContains(t, WriteGIF(io.Discard, nil, 0), "at least one frame")
 	require.ErrorIs(t, WritePNG(io.Discard, Plot{Width: 1e6}), ErrTooLarge)
 	require.ErrorIs(t, WriteGIF(io.Discard, []Figure{Plot{Width: 1e6}}, 0), ErrTooLarge)
 }
@@ -172,6 +172,7 @@ func BenchmarkPNG(b *testing.B) {
 		{"density", Plot{Layers: []Layer{HeatMap{Values: density, X1: 1, Y1: 1, Scale: Scale{Levels: 10}}}}},
 		{"6 pictures", ripples(6, Greys, Diverging)},
 		{"64 pictures", ripples(64, Greys)},
+		{"tangled line", Plot{Layers: []Layer{Line{X: normals(1000, 1), Y: normals(1000, 2)}}}},
 		{"million points", Plot{Layers: []Layer{Scatter{X: normals(1e6, 1), Y: normals(1e6, 2)}}}},
 		{"million-point line", Plot{Layers: []Layer{Line{Y: normals(1e6, 1)}}}},
 	} {

@@ -7,9 +7,9 @@ type field struct {
 	// The field with a border of bleed pixels, so that points and lines that lie on its very
 	// edge, as those of a ROC curve do, are drawn whole.
 	bordered canvas
-	// Labels are placed last, when all that they should avoid is drawn. Notes have the first
-	// choice of room, before the names of points.
-	notes, names []label
+	// Labels are placed last, when all that they should avoid is drawn. Arrows have the first
+	// choice of room.
+	arrowNames, pointNames []label
 }
 
 const bleed = 8

@@ -7,20 +7,6 @@ import (
 	"slices"
 )
 
-// Text is a note beside the point (X, Y), on whichever side is clearest.
-type Text struct {
-	X, Y  float64
-	Text  string
-	Color color.Color
-}
-
-func (t Text) join(s *scene) mark {
-	s.include(t.X, t.Y)
-	return mark{draw: func(f *field) {
-		f.addLabel(&f.notes, label{text: t.Text, at: f.at(t.X, t.Y), ink: inkOr(t.Color, darkInk), away: point{X: 1}})
-	}}
-}
-
 // A label is text that belongs to a point.
 type label struct {
 	text     string
@@ -44,7 +30,7 @@ func (f *field) addLabel(list *[]label, l label) {
 // no side free of earlier ones is left out.
 func (f *field) placeLabels() {
 	var taken []image.Rectangle
-	for _, l := range slices.Concat(f.notes, f.names) {
+	for _, l := range slices.Concat(f.arrowNames, f.pointNames) {
 		size := image.Pt(smallFont.width(l.text)+4, round(smallFont.size)+2)
 		var best image.Rectangle
 		least := math.MaxInt

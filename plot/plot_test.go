@@ -131,20 +131,10 @@ func TestArrowEndsAtItsTip(t *testing.T) {
 }
 
 func TestBarsAreProportionalAndSideBySide(t *testing.T) {
-	for _, horizontal := range []bool{false, true} {
-		img := render(t, Plot{Layers: []Layer{
-			Bars{Y: []float64{4}, Color: Red, Horizontal: horizontal},
-			Bars{Y: []float64{-1}, Color: Green, Horizontal: horizontal},
-		}})
-		long, short := boxOf(img, Red), boxOf(img, Green)
-		if horizontal {
-			assert.InDelta(t, long.Dx(), 4*short.Dx(), 4)
-			assert.Equal(t, image.Pt(long.Min.X, long.Max.Y), image.Pt(short.Max.X, short.Min.Y))
-		} else {
-			assert.InDelta(t, long.Dy(), 4*short.Dy(), 4)
-			assert.Equal(t, long.Max, short.Min)
-		}
-	}
+	img := render(t, Plot{Layers: []Layer{Bars{Y: []float64{4}, Color: Red}, Bars{Y: []float64{-1}, Color: Green}}})
+	long, short := boxOf(img, Red), boxOf(img, Green)
+	assert.InDelta(t, long.Dy(), 4*short.Dy(), 4)
+	assert.Equal(t, long.Max, short.Min)
 }
 
 func TestHistogramsShareBinsAndCountEveryValue(t *testing.T) {
@@ -322,8 +312,6 @@ func awkwardFigure(seed uint64) Figure {
 		case 0:
 			a.Min, a.Max = number(), number()
 		case 1:
-			a.Ticks = numbers()
-		case 2:
 			a.Names = slices.Repeat([]string{text()}, n*n*n)
 		}
 		return a
@@ -332,11 +320,11 @@ func awkwardFigure(seed uint64) Figure {
 	layers := []Layer{
 		Scatter{X: numbers(), Y: numbers(), Names: slices.Repeat([]string{text()}, n), Size: number(), Marker: Marker(n), Label: text()},
 		Line{X: numbers(), Y: numbers(), Width: number(), Dashed: flag(), Marker: Marker(n), Label: text()},
-		Bars{X: numbers(), Y: numbers(), Horizontal: flag(), Label: text()},
+		Bars{X: numbers(), Y: numbers(), Label: text()},
 		Histogram{Values: numbers(), Bins: n - 1, Share: flag(), Label: text()},
 		Arrow{X0: number(), Y0: number(), X1: number(), Y1: number(), Width: number(), Name: text(), Label: text()},
 		Ellipse{X: number(), Y: number(), Covariance: [2][2]float64{{number(), 0}, {number(), number()}}, Radius: number(), Filled: flag(), Dashed: flag()},
-		HLine{Y: number()}, VLine{X: number()}, Text{X: number(), Y: number(), Text: text()},
+		HLine{Y: number()}, VLine{X: number()},
 		HeatMap{Values: [][]float64{numbers(), numbers()}, Scale: scale, Format: "%g", Label: text()},
 		HeatMap{Values: [][]float64{numbers()}, Scale: scale, X0: number(), X1: number(), Y0: number(), Y1: number()},
 	}

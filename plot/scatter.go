@@ -43,7 +43,7 @@ func (sc Scatter) join(s *scene) mark {
 			f.mark(markers, f.at(x, sc.Y[i]))
 		}
 		for i, name := range sc.Names {
-			f.addLabel(&f.names, label{name, f.at(xs[i], sc.Y[i]), markers.radius, point{X: 1, Y: -1}, darkInk})
+			f.addLabel(&f.pointNames, label{name, f.at(xs[i], sc.Y[i]), markers.radius, point{X: 1, Y: -1}, darkInk})
 		}
 	}
 	swatch := func(c canvas, middle point) { // nearer to its own label than to the one before

@@ -16,18 +16,12 @@ type tick struct {
 func (a Axis) ticks(r ruler, count float64) []tick {
 	lo, hi := min(r.lo, r.hi), max(r.lo, r.hi)
 	var values []float64
-	switch {
-	case a.Ticks != nil:
-		values = slices.Sorted(slices.Values(a.Ticks))
-	case r.log && hi-lo >= 0.8:
+	if r.log && hi-lo >= 0.8 {
 		values = decadeTicks(lo, hi, count)
-	default:
+	} else {
 		values = roundTicks(r.unwarp(lo), r.unwarp(hi), count, a.Integer)
 	}
 	values = slices.DeleteFunc(values, func(v float64) bool { return !r.shows(v) })
-	if a.Ticks != nil {
-		values = spread(values, r, r.length()/(2*count))
-	}
 
 	numbers, unit := values, ""
 	if a.Percent {
@@ -37,7 +31,7 @@ func (a Axis) ticks(r ruler, count float64) []tick {
 		}
 	}
 	ticks := make([]tick, len(values))
-	for i, text := range formatTicks(numbers, !r.log && a.Ticks == nil) {
+	for i, text := range formatTicks(numbers, !r.log) {
 		ticks[i] = tick{values[i], text + unit}
 	}
 	return ticks
@@ -47,7 +41,7 @@ func (a Axis) ticks(r ruler, count float64) []tick {
 // logarithmic, if there is room for them.
 func (a Axis) minorTicks(r ruler) (ticks []tick) {
 	lo, hi := min(r.lo, r.hi), max(r.lo, r.hi)
-	if !r.log || a.Ticks != nil || r.length()/(hi-lo) < 55 {
+	if !r.log || r.length()/(hi-lo) < 55 {
 		return nil
 	}
 	for e := math.Floor(lo); e < hi && e < 309; e++ {
@@ -58,18 +52,6 @@ func (a Axis) minorTicks(r ruler) (ticks []tick) {
 		}
 	}
 	return ticks
-}
-
-// spread drops the values that come within gap pixels of the one before.
-func spread(values []float64, r ruler, gap float64) []float64 {
-	last := math.Inf(1)
-	return slices.DeleteFunc(values, func(v float64) bool {
-		if math.Abs(r.pixel(v)-last) < gap {
-			return true
-		}
-		last = r.pixel(v)
-		return false
-	})
 }
 
 // roundTicks returns the multiples, from lo to hi, of the step of 1, 2 or 5 times a power

@@ -35,7 +35,6 @@ func TestTicks(t *testing.T) {
 		"1 2 5 10 20":                             {Log: true, Min: 1, Max: 30},
 		"10⁻¹⁵ 10⁻¹² 10⁻⁹ 10⁻⁶ 10⁻³ 10⁰":          {Log: true, Min: 1e-16, Max: 1},
 		"10 12 14 16 18 20":                       {Log: true, Min: 10, Max: 20},
-		"1 4 16":                                  {Log: true, Min: 1, Max: 20, Ticks: []float64{16, 1, 4, 64, -1, math.NaN()}},
 	} {
 		assert.Equal(t, want, strings.Join(tickTexts(axis, 5), " "))
 	}

@@ -33,9 +33,7 @@ var (
 // A Page is a report being built.
 type Page struct {
 	title, summary string
-
-	mu       sync.Mutex
-	sections []*Section
+	sections       []*Section
 }
 
 // New starts a page with a title and, under it, a summary that may be empty.
@@ -45,8 +43,6 @@ func New(title, summary string) *Page { return &Page{title: title, summary: summ
 // title and is the section's address in a link; it may be empty. Different sections may be
 // filled at the same time.
 func (p *Page) Section(tag, title string) *Section {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	s := &Section{tag: tag, title: title}
 	p.sections = append(p.sections, s)
 	return s
