@@ -45,7 +45,7 @@ func solveRecognition(ctx context.Context, in *inputs, s *solution) error {
 
 	trials := []*trial{{key: "raw", name: "raw pixels"}, {key: "normalised", name: "normalised lighting"}}
 	for i, lighting := range []eigenface.Lighting{eigenface.Raw, eigenface.TanTriggs} {
-		model, err := eigenface.Train(ctx, enrolled, eigenface.Options{Method: eigenface.Subspaces, Lighting: lighting, NoGuess: true})
+		model, err := eigenface.Train(ctx, enrolled, eigenface.Options{Method: eigenface.Subspaces, Lighting: lighting, NoGuess: fromScratch(len(enrolled.Items))})
 		if err != nil {
 			return fmt.Errorf("every other image of series %s: %w", f.name, err)
 		}
@@ -71,8 +71,7 @@ func solveRecognition(ctx context.Context, in *inputs, s *solution) error {
 
 	answers := map[string]any{"series": f.name, "enrolled": len(enrolled.Items), "owner_images": len(heldOut.Items), "other_images": len(others.Items)}
 	for _, t := range trials {
-		s.printf("%s: accepts %d of the owner's %d images and %d of %d others; ROC area %.3f",
-			t.name, accepted(t.owner), len(t.owner), accepted(t.strangers()), len(t.strangers()), t.roc().Area())
+		s.printf("%s: accepts %s; ROC area %.3f", t.name, t.tally(), t.roc().Area())
 		answers[t.key] = map[string]any{
 			"threshold": t.model.Threshold(), "roc_area": t.roc().Area(),
 			"owner_accepted": accepted(t.owner), "others_accepted": accepted(t.others), "foreign_accepted": accepted(t.foreign),
@@ -116,11 +115,17 @@ func (t *trial) safelyAccepted() int {
 	return n
 }
 
-func (t *trial) explain() string {
-	text := fmt.Sprintf("With %s, the threshold accepts %d of the owner's %d other images", t.name, accepted(t.owner), len(t.owner))
+// tally says how many faces the threshold accepts.
+func (t *trial) tally() string {
+	text := fmt.Sprintf("%d of the owner's %d other images", accepted(t.owner), len(t.owner))
 	if len(t.others) > 0 {
-		text += fmt.Sprintf(" and %d of the %d images of other people", accepted(t.others), len(t.others))
+		text += fmt.Sprintf(" and %d of other people's %d", accepted(t.others), len(t.others))
 	}
+	return text
+}
+
+func (t *trial) explain() string {
+	text := fmt.Sprintf("With %s, the threshold accepts %s", t.name, t.tally())
 	for _, p := range t.foreign {
 		text += "; the elephant is " + p.verdict()
 	}

@@ -50,7 +50,7 @@ func fitPipeline(ctx context.Context, principal *pca.Model[float64], k int, l la
 	if err != nil {
 		return p, err
 	}
-	p.lda, err = lda.Fit(ctx, scores, l.classes, lda.Options{Shrinkage: lda.NoShrinkage, NoGuess: true})
+	p.lda, err = lda.Fit(ctx, scores, l.classes, lda.Options{Shrinkage: lda.NoShrinkage, NoGuess: fromScratch(l.x.Rows())})
 	return p, err
 }
 
@@ -76,7 +76,7 @@ const (
 
 // fitPlanes finds the three planes from train alone, and returns how train and test look in each.
 func fitPlanes(ctx context.Context, train, test labelled, classes int) (seen, unseen [planes]view, err error) {
-	principal, err := pca.Fit(ctx, train.x, pca.Options{NoGuess: true})
+	principal, err := pca.Fit(ctx, train.x, pca.Options{NoGuess: fromScratch(train.x.Rows())})
 	if err != nil {
 		return seen, unseen, err
 	}
@@ -121,7 +121,7 @@ func solveDiscriminant(ctx context.Context, in *inputs, s *solution) error {
 
 	// Coordinates in the complete PCA basis keep every distance between the
 	// images, so all that follows comes out the same on these far shorter rows.
-	complete, err := pca.Fit(ctx, all.x, pca.Options{NoGuess: true})
+	complete, err := pca.Fit(ctx, all.x, pca.Options{NoGuess: fromScratch(n)})
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ Examples:
 type options struct {
 	Data    string           `placeholder:"DIR_OR_ZIP" help:"The course's points.txt, faces and elephant.jpg. Without it, drawn stand-ins replace the photographs."`
 	Out     string           `placeholder:"DIR" default:"assign6-out" help:"Where the report and the figures go (default ${default})."`
-	Only    []string         `placeholder:"1a,3c" help:"Do these parts only: ${parts}. A bare 1, 2 or 3 means the whole exercise."`
+	Only    []string         `placeholder:"PART" help:"Do these parts only: ${parts}. A bare 1, 2 or 3 means the whole exercise."`
 	Query   pointFlag        `placeholder:"X,Y" default:"3,6" help:"The point whose nearest neighbour 1e finds (default ${default})."`
 	Image   *int             `placeholder:"N" help:"The image of the first series that 3c rebuilds, counted from 1 (default: a seeded choice)."`
 	Camera  string           `placeholder:"SOURCE" help:"Do 3f live instead, on a camera number, a video or a stream. Needs a build with -tags gocv."`

@@ -25,6 +25,9 @@ func newReport(in *inputs) *report.Page {
 	if in.standInsUsed() {
 		s.Note(standInNotice)
 	}
+	if !fromScratch(in.imageCount()) {
+		s.Note(fmt.Sprintf("Where more than %d images are decomposed together, the rotations start from a tridiagonal eigensolver's guess, to save time.", maxPlainImages))
+	}
 	for _, note := range abridge(in.notes, 100) {
 		s.Note("About the data: " + note)
 	}

@@ -27,10 +27,24 @@ func newSeries(name string, set imageset.Set) *series {
 	return &series{shape: shape{images[0].Width, images[0].Height}, name: name, images: images, pixels: imageset.Matrix[float64](set)}
 }
 
+// maxPlainImages is the most images that Jacobi's rotations decompose from scratch.
+// More would take minutes, so the rotations then start from the engine's guess.
+const maxPlainImages = 256
+
+func fromScratch(images int) bool { return images <= maxPlainImages }
+
+// imageCount counts the images of every series.
+func (in *inputs) imageCount() (n int) {
+	for _, f := range in.series {
+		n += len(f.images)
+	}
+	return n
+}
+
 // fit returns the series' dual PCA, which is computed once for all the parts.
 func (f *series) fit(ctx context.Context) (*pca.Model[float64], error) {
 	f.once.Do(func() {
-		if f.model, f.err = pca.Fit(ctx, f.pixels, pca.Options{Method: pca.Dual, NoGuess: true}); f.err != nil {
+		if f.model, f.err = pca.Fit(ctx, f.pixels, pca.Options{Method: pca.Dual, NoGuess: fromScratch(len(f.images))}); f.err != nil {
 			f.err = fmt.Errorf("series %s: %w", f.name, f.err)
 		}
 	})

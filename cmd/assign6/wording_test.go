@@ -48,6 +48,22 @@ func TestFewSmallImages(t *testing.T) {
 	}
 }
 
+func TestManyImagesStartFromTheGuessAndSaySo(t *testing.T) {
+	const notice = "the rotations start from"
+	data := files{}.withSeries("faces/1", maxPlainImages/2, 6, 7).withSeries("faces/2", maxPlainImages/2, 6, 7)
+	assert.NotContains(t, succeed(t, "--data", data.folder(t), "--only", "3g").prose, notice)
+	o := succeed(t, "--data", data.withSeries("faces/3", 10, 6, 7).folder(t), "--only", "3g")
+	assert.Contains(t, o.prose, notice)
+	assert.EqualValues(t, 1, o.number(t, "3g.lda_held_out_accuracy"))
+}
+
+func TestTerminalAndReportCountTheSameStrangers(t *testing.T) {
+	o := succeed(t, "--data", smallCourse().folder(t), "--only", "3f")
+	for _, text := range []string{o.stdout, o.prose} {
+		assert.Contains(t, text, "of other people's 13")
+	}
+}
+
 // The animations and the sliders mix faces themselves, and must agree with the model.
 func TestMixerReconstructs(t *testing.T) {
 	in, err := loadInputs(t.Context(), &options{Data: smallCourse().folder(t)}, true)
