@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/subspace/subspace/cmd/subspace/internal/format"
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
@@ -43,6 +44,9 @@ func PCA[T linalg.Float](name string, facts []report.Fact, model *pca.Model[T], 
 	page.Section("", "Data and method").Facts(facts...)
 
 	variance := page.Section("", "Variance")
+	if hint := ScaleHint(model); hint != "" {
+		variance.Note(hint)
+	}
 	addShares(variance, ratios, "component", "variance")
 	table := VarianceTable(model)
 	variance.Table(report.Table{Header: table[0], Rows: table[1:]})
@@ -62,6 +66,20 @@ func PCA[T linalg.Float](name string, facts []report.Fact, model *pca.Model[T], 
 
 	addOutliers(page.Section("", "Outliers"), s, judge.Components(), leavesResidual(judge))
 	return page, nil
+}
+
+// ScaleHint points out the commonest mistake in PCA: a first component that is
+// just the column with the largest numbers.
+func ScaleHint[T linalg.Float](model *pca.Model[T]) string {
+	if model.Standardized() || model.Features() < 2 || model.Ratios()[0] < 0.9 {
+		return ""
+	}
+	j := slices.IndexFunc(model.Axis(0), func(weight T) bool { return weight > 0.95 })
+	if j < 0 {
+		return ""
+	}
+	return fmt.Sprintf("PC1 is little more than %s, whose numbers are the most spread out.\nIf the columns are in different units, use --standardize.",
+		format.Columns(model.FeatureNames(), model.Features())[j])
 }
 
 // VarianceTable lists the components under a header. Of many, it lists the
@@ -124,8 +142,12 @@ func addBiplot[T linalg.Float](section *report.Section, s *survey, model *pca.Mo
 		}
 	}
 	p.Add(scatter(s, groups, x, y)...)
+	arrowColor := plot.Red
+	if len(groups) > 3 { // red is the fourth group's
+		arrowColor = plot.Black
+	}
 	for _, j := range arrows {
-		p.Add(plot.Arrow{X1: stretch * loadings.At(0, j), Y1: stretch * loadings.At(1, j), Name: names[j], Color: plot.Red})
+		p.Add(plot.Arrow{X1: stretch * loadings.At(0, j), Y1: stretch * loadings.At(1, j), Name: names[j], Color: arrowColor})
 	}
 	caption := "Rows, in standard deviations, and columns, as arrows on a scale of their own. " +
 		"A row has high values in the columns whose arrows point its way, and arrows at a small angle are correlated columns."

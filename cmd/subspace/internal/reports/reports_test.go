@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
+	"github.com/subspace/subspace/pca"
 )
 
 func TestChiSquaredPercentile(t *testing.T) {
@@ -77,4 +79,17 @@ func TestSurveySamplesEvenlyAndMissesNoOutlier(t *testing.T) {
 	name, _ := s.namer()
 	assert.Equal(t, "r49999", name(s.farInside[0]))
 	assert.Equal(t, "r31337", name(s.farOutside[0]))
+}
+
+func TestReportWarnsOfAColumnThatDominates(t *testing.T) {
+	table := matio.Table[float64]{Data: linalg.FromRows([][]float64{{1, 100}, {3, 900}, {4, 300}, {1, 600}})}
+	for _, standardize := range []bool{false, true} {
+		model, err := pca.Fit(t.Context(), table.Data, pca.Options{Standardize: standardize})
+		require.NoError(t, err)
+		page, err := PCA("table", nil, model, func(yield func(matio.Table[float64], error) bool) { yield(table, nil) })
+		require.NoError(t, err)
+		var html strings.Builder
+		require.NoError(t, page.Write(&html))
+		assert.Equal(t, !standardize, strings.Contains(html.String(), "PC1 is little more than x2"))
+	}
 }
