@@ -53,18 +53,19 @@ func residualLimit(points []point) float64 {
 	}
 	const madToSigma, farSigmas = 1.4826, 4
 	far := farSigmas * madToSigma * median(deviations)
+	unit := math.Pow(cmp.Or(centre, 1), 1.5) // in the data's own units, fourth powers could overflow or vanish
 	var squares []float64
 	for _, r := range roots {
 		if math.Abs(r-centre) <= far {
-			squares = append(squares, r*r*r)
+			squares = append(squares, r*r*r/unit/unit)
 		}
 	}
 	m, v := mean(squares), covariance(squares, squares)
 	if !(v > 0) {
-		return math.Sqrt(m) * (1 + 1e-9) // all alike: none is beyond the others
+		return unit * math.Sqrt(m) * (1 + 1e-9) // all alike: none is beyond the others
 	}
 	degrees := max(1, 2*m*m/v)
-	return math.Sqrt(m / degrees * chiSquared99(degrees))
+	return unit * math.Sqrt(m/degrees*chiSquared99(degrees))
 }
 
 // median sorts x.

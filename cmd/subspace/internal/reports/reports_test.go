@@ -37,6 +37,14 @@ func TestResidualLimitIgnoresOutliers(t *testing.T) {
 	}
 }
 
+func TestResidualLimitFollowsTheUnits(t *testing.T) {
+	limit := func(unit float64) float64 {
+		return residualLimit([]point{{residual: unit}, {residual: 2 * unit}, {residual: 3 * unit}}) / unit
+	}
+	assert.InEpsilon(t, limit(1), limit(1e100), 1e-12)
+	assert.InEpsilon(t, limit(1), limit(1e-100), 1e-12)
+}
+
 func TestEllipseHolds95Percent(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	x, y := make([]float64, 5000), make([]float64, 5000)
