@@ -168,3 +168,20 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 	assert.Contains(t, mustRun(t, "predict", fitModel(t, "lda", in, "--label", "class"), in), "\n'=1+1,'=1+1,")
 }
+
+func TestTwoOutputsMayNotMeetThroughALink(t *testing.T) {
+	in := writeFile(t, "p.csv", tableP)
+	folder := t.TempDir()
+	t.Chdir(folder)
+	if err := os.Symlink("model.npz", "report.html"); err != nil {
+		t.Skip(err)
+	}
+	assert.Contains(t, mustRefuse(t, "pca", in, "-o", filepath.Join(folder, "model.npz"), "--report", "report.html"), "two outputs")
+	assert.Equal(t, []string{"report.html"}, filesIn(t, folder))
+}
+
+func TestProtectedOutputIsRefusedBeforeReading(t *testing.T) {
+	out := writeFile(t, "model.npz", "earlier")
+	require.NoError(t, os.Chmod(out, 0o444))
+	assert.Contains(t, mustRefuse(t, "pca", "absent.csv", "-o", out), "permission denied")
+}

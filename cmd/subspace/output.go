@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"syscall"
 
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
 	"github.com/subspace/subspace/internal/atomicfile"
@@ -40,21 +39,18 @@ func checkOutputs(outputs []string, inputs ...string) error {
 		if err := atomicfile.CheckNotInput(output, inputs...); err != nil {
 			return err
 		}
-		if info, err := os.Stat(output); err == nil && info.IsDir() {
+		place, err := atomicfile.Probe(output)
+		switch {
+		case errors.Is(err, syscall.EISDIR):
 			return fmt.Errorf("cannot write %s: it is a folder", output)
-		}
-		folder, err := filepath.EvalSymlinks(filepath.Dir(output))
-		if errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("cannot write %s: there is no folder %s", output, filepath.Dir(output))
-		}
-		name, err := filepath.Abs(filepath.Join(folder, filepath.Base(output)))
-		if err != nil {
+		case errors.Is(err, fs.ErrNotExist):
+			return fmt.Errorf("cannot write %s: there is no folder for it", output)
+		case err != nil:
 			return err
-		}
-		if seen[name] {
+		case seen[place]:
 			return fmt.Errorf("%s is named for two outputs", output)
 		}
-		seen[name] = true
+		seen[place] = true
 	}
 	return nil
 }

@@ -4,12 +4,10 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // Write replaces the file at path with what write produces. If anything fails,
@@ -42,8 +40,7 @@ func writeFile(path string, perm fs.FileMode, durable bool, write func(io.Writer
 		return writeInPlace(path, dest.info, write)
 	}
 
-	// The name does not grow from the target's, which may be as long as names can be.
-	temp := filepath.Join(filepath.Dir(dest.path), ".subspace-"+rand.Text()+".tmp")
+	temp := dest.tempName()
 	if dest.info != nil {
 		perm = inherit(dest.info.Mode().Perm(), perm)
 	}

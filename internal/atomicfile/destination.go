@@ -1,6 +1,7 @@
 package atomicfile
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,11 +34,44 @@ func CheckNotInput(output string, inputs ...string) error {
 	return nil
 }
 
+// Probe tells, before any long work, whether [Write] could start on path. It
+// changes nothing, and returns a name that all paths to the same place share.
+func Probe(path string) (place string, err error) {
+	dest, err := resolve(path)
+	if err != nil {
+		return "", named(path, err)
+	}
+	if dest.inPlace {
+		return path, nil
+	}
+	temp := dest.tempName()
+	file, _, err := createTemp(temp, 0o600)
+	if err != nil {
+		return "", named(path, err)
+	}
+	_ = file.Close()
+	_ = os.Remove(temp)
+
+	if filepath.IsAbs(dest.path) {
+		return dest.path, nil
+	}
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
+	}
+	return filepath.Join(here, dest.path), err
+}
+
 // destination is what a path leads to.
 type destination struct {
 	path    string      // free of symbolic links
 	info    fs.FileInfo // nil if nothing is there yet
 	inPlace bool        // a device, pipe or descriptor, which must not be replaced
+}
+
+// tempName does not grow from the target's name, which may be as long as names can be.
+func (d destination) tempName() string {
+	return filepath.Join(filepath.Dir(d.path), ".subspace-"+rand.Text()+".tmp")
 }
 
 func resolve(path string) (destination, error) {
