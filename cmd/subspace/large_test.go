@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -120,6 +122,24 @@ func TestWorkThatCannotFitIsRefusedWithAdvice(t *testing.T) {
 	assert.Contains(t, mustRefuse(t, "pca", writeFile(t, "claim.npy", npyHeader(1e9, 700))), "claim.npy")
 
 	wide := linalg.New[float64](3, 200_000)
-	wide.Set(0, 0, 1)
+	wide.Set(2, 0, math.Inf(1)) // reading the rows would end in another error
 	assert.Contains(t, mustRefuse(t, "pca", writeFile(t, "wide.npy", npyOf(t, wide)), "--method", "direct"), "dual")
+}
+
+func TestManyClassesNeedNoSquareOfThem(t *testing.T) {
+	const classes = 3000 // a confusion matrix of 72 MB
+	var table strings.Builder
+	for i := range 2 * classes {
+		fmt.Fprintf(&table, "%d,c%d\n", i, i/2)
+	}
+	args := []string{"lda", writeFile(t, "pairs.csv", table.String()), "--label", "last", "--folds", "0"}
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	mustRun(t, args...)
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8*classes*classes/2))
+
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(100 << 20))
+	assert.Contains(t, mustRefuse(t, append(args, "--json")...), "leave --json out")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/subspace/subspace/cmd/subspace/internal/format"
 	"github.com/subspace/subspace/cmd/subspace/internal/reports"
+	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
@@ -86,6 +87,14 @@ func runLDA[T linalg.Float](ctx context.Context, con *console, c *ldaCmd, in *in
 		return fmt.Errorf("%s, column %s: %s", in.Name, in.layout.LabelName, err.Error()) // unwrapped: no option mends this
 	}
 
+	if c.Outputs.JSON {
+		const bytesPerCount = 2 * (8 + 8) // in two matrices, as a number and in growing text
+		n := float64(len(classes))
+		if err := memory.Check(bytesPerCount*n*n, "the confusion of "+format.Count(len(classes), "class"), "leave --json out"); err != nil {
+			return fmt.Errorf("%s: %w", in.Name, err)
+		}
+	}
+
 	bar := con.progress("fitting")
 	defer bar.finish()
 	options := c.options(in, classes)
@@ -98,11 +107,9 @@ func runLDA[T linalg.Float](ctx context.Context, con *console, c *ldaCmd, in *in
 		return fmt.Errorf("%s: %w", in.Name, err)
 	}
 	training := reports.Trial{Protocol: "on the training rows", Truth: truth, Predicted: predicted}
-	result := newLDAResult(model, in)
-	result.Training = newJSONTrial(training, len(classes))
 	facts := slices.Concat(in.facts(model.Samples()), ldaFacts(model), []report.Fact{trialFact("correct", training)})
 
-	fairest := training
+	fairest, validated := training, false
 	if c.Folds > 0 {
 		folds := min(c.Folds, len(truth))
 		validation, err := lda.CrossValidate(ctx, table.Data, truth, lda.Folds{Count: folds}, options)
@@ -114,8 +121,7 @@ func runLDA[T linalg.Float](ctx context.Context, con *console, c *ldaCmd, in *in
 			con.notef("note: no cross-validation: %v", err)
 		default:
 			fairest = reports.Trial{Protocol: fmt.Sprintf("by %d-fold cross-validation", folds), Truth: truth, Predicted: validation.Predicted}
-			result.Validation = newJSONTrial(fairest, len(classes))
-			facts = append(facts, trialFact("held out", fairest))
+			facts, validated = append(facts, trialFact("held out", fairest)), true
 		}
 	}
 
@@ -127,6 +133,11 @@ func runLDA[T linalg.Float](ctx context.Context, con *console, c *ldaCmd, in *in
 	}
 	bar.finish()
 	if c.Outputs.JSON {
+		result := newLDAResult(model, in)
+		result.Training = newJSONTrial(training, len(classes))
+		if validated {
+			result.Validation = newJSONTrial(fairest, len(classes))
+		}
 		return con.printJSON(result)
 	}
 	printLDA(con, slices.Concat(facts, c.Outputs.facts()), model)

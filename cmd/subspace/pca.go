@@ -147,6 +147,13 @@ func fitInMemory[T linalg.Float](ctx context.Context, con *console, in *input, o
 	if o.Method != pca.Auto && o.Method != pca.Direct {
 		advice = "without --method, tall input is streamed"
 	}
+	if o.Method == pca.Direct { // the covariance alone may be too large, whatever the rows hold
+		d := in.layout.Cols
+		if err := memory.Check(8*float64(d)*float64(d), "the direct method on "+format.Count(d, "feature"),
+			"use --method dual, or leave --method out"); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", in.Name, err)
+		}
+	}
 	table, err := readAll[T](ctx, con, in, advice)
 	if err != nil {
 		return nil, nil, err
