@@ -354,3 +354,10 @@ func TestInfo(t *testing.T) {
 	whole := readFile(t, model)
 	assert.Contains(t, mustRefuse(t, "info", writeFile(t, "cut.npz", whole[:len(whole)/2])), "cut.npz")
 }
+
+func TestPictureIsToldFromTableByContent(t *testing.T) {
+	picture := writeFile(t, "subject01.happy", "P2\n2 2\n255\n3 0\n0 4\n")
+	assert.InDeltaSlice(t, []float64{4, 3}, runJSON(t, "svd", picture).Values, 1e-13)
+	table := writeFile(t, "pressures", "P2 P5\n3 0\n0 5\n")
+	assert.InDeltaSlice(t, []float64{5, 3}, runJSON(t, "svd", table).Values, 1e-13)
+}

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -72,6 +73,13 @@ func PictureSize(names []string) (width, height int) {
 func namedAsPicture(path string) bool {
 	extensions := []string{".pgm", ".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp"}
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
+
+// holdsPicture decodes the file, since a signature is not enough: a table may
+// start with a column called P2.
+func holdsPicture(file io.ReaderAt, size int64) bool {
+	_, err := imageset.Decode(io.NewSectionReader(file, 0, size))
+	return err == nil
 }
 
 func (p *pictures) layout(ctx context.Context, o matio.Options) (matio.Layout, error) {

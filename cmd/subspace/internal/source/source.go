@@ -82,8 +82,8 @@ func (s *Source) openPath(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if single := namedAsPicture(path); single || info.IsDir() {
-		s.pictures = &pictures{path: path, single: single && !info.IsDir()}
+	if info.IsDir() || namedAsPicture(path) || info.Mode().IsRegular() && holdsPicture(file, info.Size()) {
+		s.pictures = &pictures{path: path, single: !info.IsDir()}
 		return nil
 	}
 	return s.attach(ctx, file)
