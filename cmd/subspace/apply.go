@@ -40,7 +40,7 @@ func (f *applyFlags) run(ctx context.Context, con *console, single, double appli
 		return err
 	}
 	return withInput(ctx, con, f.In, f.Table, []string{f.Output}, func(in *input) error {
-		if in.peek(ctx).Float32 {
+		if in.IsNPY() && in.peek(ctx).Float32 {
 			return single(ctx, con, in)
 		}
 		return double(ctx, con, in)
@@ -88,7 +88,9 @@ func (t transform[T, U]) stream(ctx context.Context, con *console, f *applyFlags
 		}
 		return fmt.Errorf("%s has %s, but %s takes %d%s", in.Name, format.Count(in.layout.Cols, "numeric column"), f.Model, len(t.means), advice)
 	}
-	in.options.Fill = t.means
+	if in.options.Missing == matio.MissingMean {
+		in.options.Fill = t.means
+	}
 
 	bar := &progress{finish: func() {}}
 	if f.Output != "" || !con.outIsTerminal { // a bar would be torn up by the rows

@@ -184,22 +184,31 @@ func (c *columns) find(spec string) (int, error) {
 
 // lookUp finds a name exactly or, if only one column matches so, loosely.
 func (c *columns) lookUp(name string) (j int, ok bool) {
-	if c.exact == nil { // the maps hold positions from 1, and -1 for a clash
-		c.exact, c.loose = map[string]int{}, map[string]int{}
-		for j, have := range c.names {
-			c.exact[have] = j + 1
-			if key := looseName(have); c.loose[key] == 0 && key != "" {
-				c.loose[key] = j + 1
-			} else {
-				c.loose[key] = -1
-			}
-		}
+	if c.exact == nil {
+		c.exact = index(c.names, func(name string) string { return name })
 	}
 	position := c.exact[name]
 	if position == 0 {
+		if c.loose == nil {
+			c.loose = index(c.names, looseName)
+		}
 		position = c.loose[looseName(name)]
 	}
 	return position - 1, position > 0
+}
+
+// index maps the key of each name to its position from 1, or to -1 if the key
+// is empty or shared.
+func index(names []string, keyOf func(string) string) map[string]int {
+	positions := make(map[string]int, len(names))
+	for j, name := range names {
+		if key := keyOf(name); key != "" && positions[key] == 0 {
+			positions[key] = j + 1
+		} else {
+			positions[key] = -1
+		}
+	}
+	return positions
 }
 
 // looseName drops letter case and what only separates words, so that "Sepal

@@ -294,7 +294,7 @@ func (s *sample) columns(t top) *columns {
 		return c
 	}
 	c.names = make([]string, s.width)
-	repeats := map[string]int{}
+	repeats := make(map[string]int, s.width)
 	for j, cell := range t.header {
 		name := cleanText(cell.text)
 		switch unnamed := name == "" || strings.HasPrefix(name, "Unnamed: "); {

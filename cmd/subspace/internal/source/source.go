@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/subspace/subspace/internal/npy"
 )
 
 // A pipe that ends within headBytes is as good as a file. Of a longer one, that
@@ -33,6 +35,7 @@ type Source struct {
 	content  *io.SectionReader // all of it, or the head of a long pipe
 	rest     io.Reader         // of a long pipe; otherwise nil
 	pictures *pictures         // in place of content
+	unread   *reading          // that Layout opened, and the next reading may take over
 	cleanups []func()
 }
 
@@ -46,7 +49,7 @@ func Open(ctx context.Context, path string, stdin io.Reader) (*Source, error) {
 	} else {
 		err = s.openPath(ctx, path)
 	}
-	if err == nil && s.pictures == nil && s.isZip() {
+	if err == nil && s.startsWith("PK\x03\x04") {
 		err = s.openZip(path)
 	}
 	if err != nil {
@@ -89,11 +92,17 @@ func (s *Source) openPath(ctx context.Context, path string) error {
 	return s.attach(ctx, file)
 }
 
-func (s *Source) isZip() bool {
-	var magic [4]byte
-	_, _ = s.content.ReadAt(magic[:], 0)
-	return string(magic[:]) == "PK\x03\x04"
+func (s *Source) startsWith(magic string) bool {
+	if s.content == nil {
+		return false
+	}
+	start := make([]byte, len(magic))
+	_, _ = s.content.ReadAt(start, 0)
+	return string(start) == magic
 }
+
+// IsNPY reports whether the input is an NPY array.
+func (s *Source) IsNPY() bool { return s.startsWith(npy.Magic) }
 
 func (s *Source) openZip(path string) error {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
@@ -163,7 +172,7 @@ func (s *Source) Keep(ctx context.Context) error {
 		_ = file.Close()
 		_ = os.Remove(file.Name())
 	})
-	size, err := io.Copy(file, s.bytes(ctx))
+	size, err := io.Copy(file, s.bytes(&meter{ctx: ctx, report: s.OnProgress}))
 	if err != nil {
 		return fmt.Errorf("%s must be read twice, so it needs a temporary copy: %w", s.Name, err)
 	}
@@ -171,20 +180,12 @@ func (s *Source) Keep(ctx context.Context) error {
 	return nil
 }
 
-// head returns what can be read without consuming a pipe.
-func (s *Source) head() io.Reader {
+// bytes returns the input from its start, counted by m.
+func (s *Source) bytes(m *meter) io.Reader {
 	start := io.NewSectionReader(s.content, 0, s.content.Size())
 	if s.rest != nil {
-		return struct{ io.Reader }{start} // its length is not the input's
+		return meteredPipe{io.MultiReader(start, s.rest), m}
 	}
-	return start
-}
-
-// bytes returns the input from its start.
-func (s *Source) bytes(ctx context.Context) io.Reader {
-	start := io.NewSectionReader(s.content, 0, s.content.Size())
-	if s.rest != nil {
-		return meteredPipe{io.MultiReader(start, s.rest), &meter{ctx: ctx, report: s.OnProgress}}
-	}
-	return meteredFile{start, &meter{ctx: ctx, report: s.OnProgress, total: start.Size()}}
+	m.total = start.Size()
+	return meteredFile{start, m}
 }

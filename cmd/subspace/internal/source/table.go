@@ -2,7 +2,9 @@ package source
 
 import (
 	"context"
+	"io"
 	"iter"
+	"reflect"
 	"slices"
 
 	"github.com/subspace/subspace/linalg"
@@ -15,11 +17,27 @@ func (s *Source) Layout(ctx context.Context, o matio.Options) (matio.Layout, err
 		return s.pictures.layout(ctx, o)
 	}
 	o.Name = s.Name
-	r, err := matio.NewReader(s.head(), o)
+	m := &meter{ctx: ctx}
+	in := s.bytes(m)
+	if s.rest != nil { // only the head, and as a stream: its length is not the input's
+		in = io.LimitReader(in, s.content.Size())
+	}
+	r, err := matio.NewReader(in, o)
 	if err != nil {
 		return matio.Layout{}, err
 	}
+	if s.rest == nil {
+		s.unread = &reading{r, o, m}
+	}
 	return r.Layout(), nil
+}
+
+// reading is a table whose head has been understood, which for a wide table is
+// most of the work.
+type reading struct {
+	reader  *matio.Reader
+	options matio.Options
+	meter   *meter
 }
 
 // ReadAll reads the whole table, unless it would not fit in memory.
@@ -60,18 +78,28 @@ func Blocks[T linalg.Float](ctx context.Context, s *Source, o matio.Options) ite
 
 func (s *Source) reader(ctx context.Context, o matio.Options) (*matio.Reader, error) {
 	o.Name = s.Name
-	return matio.NewReader(s.bytes(ctx), o)
+	unread := s.unread
+	s.unread = nil
+	if unread != nil && reflect.DeepEqual(unread.options, o) {
+		unread.meter.ctx, unread.meter.report = ctx, s.OnProgress
+		return unread.reader, nil
+	}
+	return matio.NewReader(s.bytes(&meter{ctx: ctx, report: s.OnProgress}), o)
 }
 
 // blockReader first does what reading in blocks cannot do in one pass: finding
 // the means that fill gaps, and seeking in a column-order array.
 func (s *Source) blockReader(ctx context.Context, o matio.Options) (*matio.Reader, error) {
-	layout, err := s.Layout(ctx, o)
-	if err != nil {
-		return nil, err
-	}
 	needsMeans := o.Missing == matio.MissingMean && o.Fill == nil
-	if needsMeans || !layout.Streams {
+	needsSeeking := false
+	if s.rest != nil && s.IsNPY() {
+		layout, err := s.Layout(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		needsSeeking = !layout.Streams
+	}
+	if needsMeans || needsSeeking {
 		if err := s.Keep(ctx); err != nil {
 			return nil, err
 		}
