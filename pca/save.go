@@ -38,10 +38,9 @@ type fields struct {
 func (m *Model[T]) Save(path string) error { return atomicfile.WriteDurable(path, 0o666, m.Encode) }
 
 // Encode writes the bytes that [Model.Save] does.
-func (m *Model[T]) Encode(out io.Writer) error { return saved.Encode(out, Kind, m.ToArchive) }
+func (m *Model[T]) Encode(out io.Writer) error { return saved.Encode(out, Kind, m.toArchive) }
 
-// ToArchive lets this module's other models hold a PCA model.
-func (m *Model[T]) ToArchive(w *archive.Writer) {
+func (m *Model[T]) toArchive(w *archive.Writer) {
 	p := m.profile
 	w.SetFields(fields{p.samples, m.method, m.reason, p.o.Standardize, p.o.Whiten, p.constant, p.o.FeatureNames, p.o.Metadata})
 	archive.PutMatrix(w, "components", m.axes)
@@ -58,7 +57,8 @@ func Decode[T linalg.Float](in io.Reader) (*Model[T], error) {
 	return saved.Decode(in, Kind, FromArchive[T])
 }
 
-// FromArchive reads what [Model.ToArchive] stored.
+// FromArchive is [Decode] for this module's commands, which open a file before
+// they know its kind.
 func FromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
 	var f fields
 	r.Fields(&f)

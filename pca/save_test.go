@@ -77,12 +77,17 @@ func TestBadFiles(t *testing.T) {
 	whole := encode(t, m)
 	rewritten := func(kind string, fields map[string]any) []byte {
 		w := archive.NewWriter(kind)
-		m.ToArchive(w)
+		archive.PutMatrix(w, "components", m.Axes())
+		archive.PutVector(w, "variances", m.Variances())
+		archive.PutVector(w, "mean", m.Mean())
+		archive.PutVector(w, "deviations", m.Deviations())
 		w.SetFields(fields)
 		var file bytes.Buffer
 		require.NoError(t, w.Encode(&file))
 		return file.Bytes()
 	}
+	_, err = pca.Decode[float64](bytes.NewReader(rewritten("pca", map[string]any{"samples": 4})))
+	require.NoError(t, err, "the rewriting itself does no harm")
 	for name, c := range map[string]struct {
 		file []byte
 		want error

@@ -2,8 +2,7 @@
 // and a JSON manifest, which numpy.load opens.
 //
 // The manifest gives the format's version, the kind of model, the model's
-// fields and a checksum of every part. A model may hold others, whose arrays
-// have its name and a slash in front of theirs. Equal models give equal bytes.
+// fields and a checksum of every part. Equal models give equal bytes.
 package archive
 
 import (
@@ -29,7 +28,6 @@ const (
 	formatName   = "subspace-model"
 	manifestName = "manifest.json"
 	arraySuffix  = ".npy"
-	rootSection  = "model"
 )
 
 // identity is the part of the manifest that no version may change.
@@ -41,22 +39,14 @@ type identity struct {
 type manifest struct {
 	identity
 	Kind string `json:"kind"`
-	// Fields has a section for the model and one for each model inside it.
+	// Fields is an envelope, as it was written, for its checksum.
 	Fields json.RawMessage `json:"fields"`
 	// The zip's own checksums follow any tool that repacks it. These do not.
 	FieldsCRC uint32            `json:"fields_crc32"`
 	ArrayCRCs map[string]uint32 `json:"array_crc32"`
 }
 
-// scope is the path of a nested model, with a final slash, or empty for the outermost.
-type scope string
-
-func (s scope) array(name string) string { return string(s) + name }
-func (s scope) nested(name string) scope { return s + scope(name) + "/" }
-
-func (s scope) section() string {
-	if s == "" {
-		return rootSection
-	}
-	return string(s[:len(s)-1])
+// envelope holds whatever of a model is not an array.
+type envelope[T any] struct {
+	Model T `json:"model"`
 }

@@ -29,26 +29,23 @@ func encode(t testing.TB, w *archive.Writer) []byte {
 
 // sample is the model in testdata/version1.zip.
 func sample(t testing.TB) []byte {
-	w := archive.NewWriter("outer")
+	w := archive.NewWriter("sample")
 	w.SetFields(fields{[]string{"<x>", "é"}})
 	archive.PutMatrix(w, "axes", linalg.FromRows([][]float32{{1, 2, 9}, {3, 4, 9}}).View(0, 0, 2, 2))
 	w.PutInts("labels", []int{-1, 7})
-	inner := w.Nested("inner")
-	inner.SetFields(fields{[]string{"y"}})
-	archive.PutVector(inner, "mean", []float64{0.1, 0.2, 0.3})
+	archive.PutVector(w, "mean", []float64{0.1, 0.2, 0.3})
 	return encode(t, w)
 }
 
 func requireSample(t *testing.T, r *archive.Reader) {
-	require.NoError(t, r.Expect("outer"))
-	var outer, inner fields
-	r.Fields(&outer)
-	r.Nested("inner").Fields(&inner)
+	require.NoError(t, r.Expect("sample"))
+	var f fields
+	r.Fields(&f)
 	axes := archive.Matrix[float64](r, "axes", -1, 2)
-	mean := archive.Vector[float64](r.Nested("inner"), "mean", 3)
+	mean := archive.Vector[float64](r, "mean", 3)
 	labels := r.Ints("labels", -1)
 	require.NoError(t, r.Err())
-	require.Equal(t, [][]string{{"<x>", "é"}, {"y"}}, [][]string{outer.Names, inner.Names})
+	require.Equal(t, []string{"<x>", "é"}, f.Names)
 	require.Equal(t, [][]float64{{1, 2}, {3, 4}, {0.1, 0.2, 0.3}}, [][]float64{axes.Row(0), axes.Row(1), mean})
 	require.Equal(t, []int{-1, 7}, labels)
 }
@@ -102,9 +99,7 @@ func TestVersion1(t *testing.T) {
 	require.NoError(t, err)
 	requireSample(t, r)
 	assert.True(t, r.Float32())
-	assert.True(t, r.Has("inner") && r.Has("axes") && r.Nested("inner").Has("mean"))
-	assert.False(t, r.Has("mean"))
-	assert.ErrorIs(t, r.Expect("inner"), archive.ErrWrongKind)
+	assert.ErrorIs(t, r.Expect("other"), archive.ErrWrongKind)
 
 	saved, err := os.ReadFile("testdata/version1.zip")
 	require.NoError(t, err)
@@ -148,9 +143,9 @@ func TestRefusals(t *testing.T) {
 		"another zip":    {repack(t, file, without("manifest.json")), archive.ErrNotModel},
 		"another format": {repack(t, file, replacing("subspace-model", "other")), archive.ErrNotModel},
 		"newer":          {repack(t, file, replacing(`"version": 1,`, `"version": 2, "fields_crc32": [],`)), archive.ErrNewer},
-		"edited field":   {repack(t, file, replacing(`"y"`, `"z"`)), archive.ErrDamaged},
+		"edited field":   {repack(t, file, replacing("é", "e")), archive.ErrDamaged},
 		"edited array":   {repack(t, file, replacing("\x07\x00\x00", "\x08\x00\x00")), archive.ErrDamaged},
-		"lost array":     {repack(t, file, without("inner/mean.npy")), archive.ErrDamaged},
+		"lost array":     {repack(t, file, without("mean.npy")), archive.ErrDamaged},
 		"bomb":           {repack(t, file, bomb), archive.ErrTooLarge},
 	} {
 		_, err := decode(c.file)
@@ -160,17 +155,18 @@ func TestRefusals(t *testing.T) {
 
 func TestPartsThatDoNotFit(t *testing.T) {
 	w := archive.NewWriter("model")
+	w.SetFields("not an object")
 	archive.PutVector(w, "v", []float64{1, 1e300})
 	archive.PutVector(w, "nan", []float64{math.NaN()})
 	file := encode(t, w)
 	for message, get := range map[string]func(*archive.Reader){
-		"inner/v.npy: it is missing": func(r *archive.Reader) { archive.Vector[float64](r.Nested("inner"), "v", 2) },
-		"its shape is [2]":           func(r *archive.Reader) { archive.Matrix[float64](r, "v", -1, -1) },
-		"needs [3]":                  func(r *archive.Reader) { archive.Vector[float64](r, "v", 3) },
-		"finite float64":             func(r *archive.Reader) { archive.Vector[float64](r, "nan", 1) },
-		"finite float32":             func(r *archive.Reader) { archive.Vector[float32](r, "v", 2) },
-		"integers":                   func(r *archive.Reader) { r.Ints("v", 2) },
-		"the fields of model":        func(r *archive.Reader) { r.Fields(new(fields)) },
+		"w.npy: it is missing": func(r *archive.Reader) { archive.Vector[float64](r, "w", 2) },
+		"its shape is [2]":     func(r *archive.Reader) { archive.Matrix[float64](r, "v", -1, -1) },
+		"needs [3]":            func(r *archive.Reader) { archive.Vector[float64](r, "v", 3) },
+		"finite float64":       func(r *archive.Reader) { archive.Vector[float64](r, "nan", 1) },
+		"finite float32":       func(r *archive.Reader) { archive.Vector[float32](r, "v", 2) },
+		"integers":             func(r *archive.Reader) { r.Ints("v", 2) },
+		"the fields":           func(r *archive.Reader) { r.Fields(new(fields)) },
 	} {
 		r, err := decode(file)
 		require.NoError(t, err)

@@ -59,16 +59,16 @@ func Decode(in io.Reader) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &contents{kind: index.Kind, arrays: map[string]array{}}
-	if err := json.Unmarshal(index.Fields, &c.fields); err != nil {
+	r := &Reader{kind: index.Kind, arrays: map[string]array{}}
+	if err := json.Unmarshal(index.Fields, &r.fields); err != nil {
 		return nil, damaged(manifestName, err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(index.ArrayCRCs)) {
-		if c.arrays[name], err = readArray(entries[name+arraySuffix], index.ArrayCRCs[name]); err != nil {
+		if r.arrays[name], err = readArray(entries[name+arraySuffix], index.ArrayCRCs[name]); err != nil {
 			return nil, damaged(name+arraySuffix, err)
 		}
 	}
-	return &Reader{contents: c}, nil
+	return r, nil
 }
 
 // randomAccess returns the rest of in, without a copy if in can seek.

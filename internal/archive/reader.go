@@ -13,13 +13,8 @@ import (
 // the wrong shape or not finite sets [Reader.Err], after which every part is
 // its zero value. A size of -1 accepts any.
 type Reader struct {
-	*contents
-	scope scope
-}
-
-type contents struct {
 	kind   string
-	fields map[string]json.RawMessage
+	fields envelope[json.RawMessage]
 	arrays map[string]array
 	err    error
 }
@@ -29,10 +24,10 @@ type array struct {
 	values any // []float32, []float64 or []int64
 }
 
-// Kind returns the kind of the outermost model.
+// Kind returns the kind of the model.
 func (r *Reader) Kind() string { return r.kind }
 
-// Expect returns [ErrWrongKind] unless the outermost model is of this kind.
+// Expect returns [ErrWrongKind] unless the model is of this kind.
 func (r *Reader) Expect(kind string) error {
 	if r.kind != kind {
 		return fmt.Errorf("%w: the file holds %.40q, not %q", ErrWrongKind, r.kind, kind)
@@ -40,18 +35,8 @@ func (r *Reader) Expect(kind string) error {
 	return nil
 }
 
-// Err returns the first failure of this reader or of any nested with it.
+// Err returns the first failure.
 func (r *Reader) Err() error { return r.err }
-
-// Nested returns the reader of a model that is stored inside this one.
-func (r *Reader) Nested(name string) *Reader { return &Reader{r.contents, r.scope.nested(name)} }
-
-// Has reports whether there is an array or a nested model of this name.
-func (r *Reader) Has(name string) bool {
-	_, isArray := r.arrays[r.scope.array(name)]
-	_, isModel := r.fields[r.scope.nested(name).section()]
-	return isArray || isModel
-}
 
 // Float32 reports whether any array in the file is in single precision.
 func (r *Reader) Float32() bool {
@@ -68,8 +53,8 @@ func (r *Reader) Fields(v any) {
 	if r.err != nil {
 		return
 	}
-	if err := json.Unmarshal(r.fields[r.scope.section()], v); err != nil {
-		r.err = damaged("the fields of "+r.scope.section(), err)
+	if err := json.Unmarshal(r.fields.Model, v); err != nil {
+		r.err = damaged("the fields", err)
 	}
 }
 
@@ -117,7 +102,7 @@ func floats[T linalg.Float](r *Reader, name string, shape ...int) (v []T, actual
 }
 
 func (r *Reader) find(name string, shape ...int) array {
-	a, ok := r.arrays[r.scope.array(name)]
+	a, ok := r.arrays[name]
 	if !ok {
 		r.fail(name, "%w", errAbsent)
 	} else if !slices.EqualFunc(shape, a.shape, func(want, have int) bool { return want < 0 || want == have }) {
@@ -131,7 +116,7 @@ func (r *Reader) find(name string, shape ...int) array {
 
 func (r *Reader) fail(name, format string, args ...any) {
 	if r.err == nil {
-		r.err = damaged(r.scope.array(name)+arraySuffix, fmt.Errorf(format, args...))
+		r.err = damaged(name+arraySuffix, fmt.Errorf(format, args...))
 	}
 }
 

@@ -17,29 +17,21 @@ import (
 // not change before [Writer.Encode].
 type Writer struct {
 	kind   string
-	scope  scope
-	fields map[string]any
+	fields envelope[any]
 	arrays map[string]func(io.Writer) error
 }
 
 // NewWriter starts a model of the given kind.
 func NewWriter(kind string) *Writer {
-	return &Writer{kind: kind, fields: map[string]any{}, arrays: map[string]func(io.Writer) error{}}
-}
-
-// Nested returns the writer of a model that is stored inside this one.
-func (w *Writer) Nested(name string) *Writer {
-	inner := *w
-	inner.scope = w.scope.nested(name)
-	return &inner
+	return &Writer{kind: kind, arrays: map[string]func(io.Writer) error{}}
 }
 
 // SetFields stores v in the manifest, as JSON.
-func (w *Writer) SetFields(v any) { w.fields[w.scope.section()] = v }
+func (w *Writer) SetFields(v any) { w.fields.Model = v }
 
 // PutMatrix stores a matrix.
 func PutMatrix[T linalg.Float](w *Writer, name string, m linalg.Matrix[T]) {
-	w.arrays[w.scope.array(name)] = func(out io.Writer) error {
+	w.arrays[name] = func(out io.Writer) error {
 		rows, cols := m.Dims()
 		err := npy.WriteHeader[T](out, rows, cols)
 		for i := 0; i < rows && err == nil; i++ {
@@ -51,7 +43,7 @@ func PutMatrix[T linalg.Float](w *Writer, name string, m linalg.Matrix[T]) {
 
 // PutVector stores a vector.
 func PutVector[T npy.Element](w *Writer, name string, v []T) {
-	w.arrays[w.scope.array(name)] = func(out io.Writer) error {
+	w.arrays[name] = func(out io.Writer) error {
 		if err := npy.WriteHeader[T](out, len(v)); err != nil {
 			return err
 		}

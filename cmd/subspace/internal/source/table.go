@@ -17,6 +17,9 @@ func (s *Source) Layout(ctx context.Context, o matio.Options) (matio.Layout, err
 		return s.pictures.layout(ctx, o)
 	}
 	o.Name = s.Name
+	if s.unread.serves(o) {
+		return s.unread.reader.Layout(), nil
+	}
 	m := &meter{ctx: ctx}
 	in := s.bytes(m)
 	if s.rest != nil { // only the head, and as a stream: its length is not the input's
@@ -39,6 +42,8 @@ type reading struct {
 	options matio.Options
 	meter   *meter
 }
+
+func (r *reading) serves(o matio.Options) bool { return r != nil && reflect.DeepEqual(r.options, o) }
 
 // ReadAll reads the whole table, unless it would not fit in memory.
 func ReadAll[T linalg.Float](ctx context.Context, s *Source, o matio.Options) (matio.Table[T], error) {
@@ -80,7 +85,7 @@ func (s *Source) reader(ctx context.Context, o matio.Options) (*matio.Reader, er
 	o.Name = s.Name
 	unread := s.unread
 	s.unread = nil
-	if unread != nil && reflect.DeepEqual(unread.options, o) {
+	if unread.serves(o) {
 		unread.meter.ctx, unread.meter.report = ctx, s.OnProgress
 		return unread.reader, nil
 	}
