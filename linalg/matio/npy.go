@@ -17,9 +17,9 @@ const (
 	maxNPYColumns = 1 << 24
 	// npyPiece is how many elements one core reads from a file at a time.
 	npyPiece = 1 << 15
-	// A block of a column-order array takes a read for each column, so it has at
-	// least minFortranRows rows.
-	minFortranRows = 256
+	// A block of a column-order array takes a read for each column, so it has
+	// fortranRows rows or more, as far as one part in fortranShare of memory holds them.
+	fortranRows, fortranShare = 256, 16
 )
 
 // npySource reads an array as a matrix: the first index is the row, and the
@@ -97,7 +97,8 @@ func appendNPY[T linalg.Float](s *npySource, b *buffer[T]) error {
 		if err := s.spool(); err != nil {
 			return err
 		}
-		n, load = max(n, minFortranRows), loadColumns[T]
+		fitting := s.options.maxBytes() / fortranShare / (int64(s.width) * int64(bitSize[T]()/8))
+		n, load = max(n, int(min(fitting, fortranRows))), loadColumns[T]
 	}
 	n = min(n, s.rows-s.next)
 	first := b.rows

@@ -186,3 +186,21 @@ func BenchmarkReadNPY(b *testing.B) {
 		})
 	}
 }
+
+func TestBlocksOfAWideColumnOrderArrayStaySmall(t *testing.T) {
+	const n, d, allowed = 100, 20_000, 32 << 20
+	values := make([]int8, n*d)
+	for i := range values {
+		values[i] = int8(i % n) // the row's number
+	}
+	r, err := matio.NewReader(bytes.NewReader(npyFile("|i1", true, fmt.Sprint(n, ", ", d), values)), options{MaxBytes: allowed})
+	require.NoError(t, err)
+	row := 0
+	for block, err := range matio.Blocks[float64](r) {
+		require.NoError(t, err)
+		assert.Less(t, 8*d*block.Data.Rows(), allowed/4, "a reader and its caller hold several")
+		assert.Equal(t, float64(row), block.Data.At(0, d-1))
+		row += block.Data.Rows()
+	}
+	assert.Equal(t, n, row)
+}
