@@ -16,6 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -58,6 +59,7 @@ Examples:
   subspace predict species.npz new.csv`
 
 func main() {
+	debug.SetMemoryLimit(int64(memory.Limit())) // or garbage may grow to as much again as the data
 	ctx, stop := interruptible()
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()

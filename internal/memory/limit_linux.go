@@ -11,8 +11,7 @@ import (
 )
 
 func systemLimit() uint64 {
-	root := os.DirFS("/")
-	limit := min(groupLimit(root), addressLimit(root))
+	limit := min(groupLimit(os.DirFS("/")), addressLimit())
 	var info syscall.Sysinfo_t
 	if syscall.Sysinfo(&info) == nil {
 		limit = min(limit, uint64(info.Totalram)*uint64(info.Unit)) //nolint:unconvert // 32 bits on some architectures
@@ -46,15 +45,21 @@ func groupLimit(root fs.FS) uint64 {
 
 // addressLimit returns what ulimit -v leaves for the heap. The runtime has
 // reserved much of it for other uses before main starts.
-func addressLimit(root fs.FS) uint64 {
+func addressLimit() uint64 {
+	free := freeAddresses()
+	return max(free, free+metric("/memory/classes/total:bytes")) // the sum overflows if there is no limit
+}
+
+// freeAddresses returns how much more ulimit -v lets the process map. Freed
+// blocks stay mapped, and a large new one may fit in none of their holes.
+func freeAddresses() uint64 {
+	const arena = 64 << 20 // the heap grows by whole ones
 	var space syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) != nil {
+	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) != nil || space.Cur == math.MaxUint64 {
 		return math.MaxUint64
 	}
-	pages, _ := firstNumber(root, "proc/self/statm")
-	mapped := pages * uint64(os.Getpagesize())
-	reserved := mapped - min(mapped, metric("/memory/classes/total:bytes"))
-	return space.Cur - min(space.Cur, reserved)
+	pages, _ := firstNumber(os.DirFS("/"), "proc/self/statm")
+	return (space.Cur - min(space.Cur, pages*uint64(os.Getpagesize()))) / arena * arena
 }
 
 func firstNumber(root fs.FS, name string) (uint64, bool) {

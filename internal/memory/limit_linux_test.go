@@ -2,10 +2,13 @@ package memory
 
 import (
 	"math"
+	"os"
+	"syscall"
 	"testing"
 	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestGroupLimit(t *testing.T) {
@@ -32,4 +35,20 @@ func TestGroupLimit(t *testing.T) {
 		}
 		assert.Equal(t, c.want, groupLimit(root), name)
 	}
+}
+
+func TestAddressesThatAreMappedLaterAreNotAvailable(t *testing.T) {
+	const spare = 512 << 20
+	require.NoError(t, Check(spare/2, "work", "advice"))
+
+	var earlier syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_AS, &earlier))
+	pages, _ := firstNumber(os.DirFS("/"), "proc/self/statm")
+	capped := syscall.Rlimit{Cur: pages*uint64(os.Getpagesize()) + spare, Max: earlier.Max}
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_AS, &capped))
+	defer func() { require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_AS, &earlier)) }()
+	if freeAddresses() == math.MaxUint64 {
+		t.Skip("an emulator ignores the limit")
+	}
+	assert.ErrorIs(t, Check(2*spare, "work", "advice"), ErrTooLarge)
 }
