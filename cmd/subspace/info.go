@@ -84,7 +84,7 @@ func describePCA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
 	if c.JSON {
-		return con.printJSON(newPCAResult(model, nil))
+		return printModelJSON(con, model, newPCAResult(model, nil))
 	}
 	printPCA(con, append(modelFacts[T](c.Model, "PCA", model), pcaFacts(model)...), model)
 	return nil
@@ -96,16 +96,17 @@ func describeLDA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
 	if c.JSON {
-		return con.printJSON(newLDAResult(model, nil))
+		return printModelJSON(con, model, newLDAResult(model, nil))
 	}
 	printLDA(con, append(modelFacts[T](c.Model, "LDA", model), ldaFacts(model)...), model)
 	return nil
 }
 
-// fitted is what PCA and LDA models both remember of their input.
+// fitted is what PCA and LDA models both tell of their size and input.
 type fitted interface {
 	Samples() int
 	Features() int
+	Components() int
 	FeatureNames() []string
 }
 

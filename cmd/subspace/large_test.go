@@ -143,3 +143,13 @@ func TestManyClassesNeedNoSquareOfThem(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(100 << 20))
 	assert.Contains(t, mustRefuse(t, append(args, "--json")...), "leave --json out")
 }
+
+func TestModelTooLargeForJSONIsRefused(t *testing.T) {
+	wide := linalg.New[float32](20, 100_000)
+	for i := range wide.Rows() {
+		wide.Set(i, i, 1)
+	}
+	model := fitModel(t, "pca", writeFile(t, "wide.npy", npyOf(t, wide)))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(150 << 20))
+	assert.Contains(t, mustRefuse(t, "info", model, "--json"), "numpy.load")
+}

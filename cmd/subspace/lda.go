@@ -138,7 +138,7 @@ func runLDA[T linalg.Float](ctx context.Context, con *console, c *ldaCmd, in *in
 		if validated {
 			result.Validation = newJSONTrial(fairest, len(classes))
 		}
-		return con.printJSON(result)
+		return printModelJSON(con, model, result)
 	}
 	printLDA(con, slices.Concat(facts, c.Outputs.facts()), model)
 	printConfusion(con, fairest, classes)

@@ -108,7 +108,7 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 		return err
 	}
 	if c.Outputs.JSON {
-		return con.printJSON(newPCAResult(model, in))
+		return printModelJSON(con, model, newPCAResult(model, in))
 	}
 	printPCA(con, slices.Concat(facts, c.Outputs.facts()), model)
 	if hint := scaleHint(model); hint != "" {
@@ -230,10 +230,10 @@ func pcaFacts[T linalg.Float](model *pca.Model[T]) []report.Fact {
 }
 
 func constantColumns[T linalg.Float](model *pca.Model[T]) []string {
-	names := format.Columns(model.FeatureNames(), model.Features())
+	names := model.FeatureNames()
 	var constant []string
 	for _, j := range model.ConstantFeatures() {
-		constant = append(constant, names[j])
+		constant = append(constant, format.Column(names, j))
 	}
 	return constant
 }
@@ -249,7 +249,7 @@ func scaleHint[T linalg.Float](model *pca.Model[T]) string {
 		return ""
 	}
 	return fmt.Sprintf("PC1 is little more than %s, whose numbers are the most spread out.\nIf the columns are in different units, use --standardize.",
-		format.Columns(model.FeatureNames(), model.Features())[j])
+		format.Column(model.FeatureNames(), j))
 }
 
 func printPCA[T linalg.Float](con *console, facts []report.Fact, model *pca.Model[T]) {

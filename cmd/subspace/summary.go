@@ -7,6 +7,7 @@ import (
 	"github.com/subspace/subspace/cmd/subspace/internal/format"
 	"github.com/subspace/subspace/cmd/subspace/internal/reports"
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
+	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/linalg"
 )
@@ -35,22 +36,32 @@ func printAxes[T linalg.Float](con *console, title, prefix string, axes linalg.M
 	if width, _ := source.PictureSize(names); width > 0 || axes.Rows() == 0 {
 		return
 	}
-	names = format.Columns(names, axes.Cols())
 	k := min(maxAxes, axes.Rows())
 	table := [][]string{append([]string{""}, format.Numbered(prefix, k)...)}
 	shown := reports.Heaviest(axes, k, maxListedColumns)
 	for _, j := range shown {
-		line := []string{names[j]}
+		line := []string{format.Column(names, j)}
 		for i := range k {
 			line = append(line, cell(float64(axes.At(i, j))))
 		}
 		table = append(table, line)
 	}
-	if len(shown) < len(names) {
-		title += fmt.Sprintf(" (the %d heaviest of %d columns)", len(shown), len(names))
+	if len(shown) < axes.Cols() {
+		title += fmt.Sprintf(" (the %d heaviest of %d columns)", len(shown), axes.Cols())
 	}
 	con.printf("\n%s\n", title)
 	con.printTable(1, table)
+}
+
+// printModelJSON prints the result that holds a model's axes, unless its text,
+// which is built whole, would not fit in memory.
+func printModelJSON(con *console, model fitted, result any) error {
+	const bytesPerNumber = 4 * 20 // its digits, in a buffer that doubles
+	numbers := float64(model.Components()+2) * float64(model.Features())
+	if err := memory.Check(bytesPerNumber*numbers, "the model as JSON", "numpy.load reads the file that -o saves"); err != nil {
+		return err
+	}
+	return con.printJSON(result)
 }
 
 // jsonInput is the part of a JSON result that describes the input.

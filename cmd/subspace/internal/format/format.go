@@ -76,10 +76,20 @@ func Numbered(prefix string, n int) []string {
 	return names
 }
 
+// Column returns entry j of [Columns].
+func Column(names []string, j int) string {
+	if names == nil {
+		return unnamed + strconv.Itoa(j+1)
+	}
+	return names[j]
+}
+
+const unnamed = "x"
+
 // Columns returns names, or numbers the n columns of an input that has none.
 func Columns(names []string, n int) []string {
 	if names == nil {
-		return Numbered("x", n)
+		return Numbered(unnamed, n)
 	}
 	return names
 }
