@@ -41,6 +41,24 @@ func unseal(t testing.TB, path string) unsealed {
 	return m
 }
 
+// oddFields returns the fields with each in turn set to odd values, which
+// random bytes seldom spell.
+func (m unsealed) oddFields(t testing.TB) (edits [][]byte) {
+	t.Helper()
+	var fields struct{ Model map[string]any }
+	require.NoError(t, json.Unmarshal(m.parts[fieldsPart], &fields))
+	for _, key := range slices.Sorted(maps.Keys(fields.Model)) {
+		for _, odd := range []any{nil, -1, 1 << 40} {
+			model := maps.Clone(fields.Model)
+			model[key] = odd
+			edit, err := json.Marshal(map[string]any{"model": model})
+			require.NoError(t, err)
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
 // sealWith returns the model with one part replaced, and checksums to match.
 func (m unsealed) sealWith(t *testing.T, replaced string, content []byte) []byte {
 	t.Helper()
@@ -82,6 +100,11 @@ func FuzzModel(f *testing.F) {
 		models = append(models, m)
 		for j, name := range slices.Sorted(maps.Keys(m.parts)) {
 			f.Add(uint8(i), uint8(j), m.parts[name])
+			if name == fieldsPart {
+				for _, edited := range m.oddFields(f) {
+					f.Add(uint8(i), uint8(j), edited)
+				}
+			}
 		}
 	}
 	folder := f.TempDir()

@@ -43,8 +43,7 @@ func Check(bytes float64, what, advice string) error {
 
 func room() float64 {
 	unused := max(0, float64(Limit())-float64(metric("/memory/classes/heap/objects:bytes")))
-	const hole = 64 << 20 // a block of up to this size finds a place among the freed ones
-	return min(unused, float64(max(hole, freeAddresses())))
+	return min(unused, float64(freeAddresses()))
 }
 
 func metric(name string) uint64 {
