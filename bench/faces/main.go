@@ -1,7 +1,7 @@
 // Faces measures the recogniser's accuracy and speed, beside OpenCV's on the
 // same images. It prints the figures in docs/faces.md.
 //
-//	go run ./bench/faces -data DIR [-python /usr/bin/python3] [closed] [open] [single] [speed]
+//	go run ./bench/faces -data DIR [-python /usr/bin/python3] [cap] [closed] [open] [single] [speed]
 //
 // DIR holds orl, yale-b and assignment6. Without -python, which must have
 // cv2.face, OpenCV is left out.
@@ -32,14 +32,14 @@ const splits = 10
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	parts := map[string]func(){"closed": closedSet, "open": openSet, "single": singlePerson, "speed": speed}
+	parts := map[string]func(){"cap": onePersonCap, "closed": closedSet, "open": openSet, "single": singlePerson, "speed": speed}
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"closed", "open", "single", "speed"}
+		names = []string{"cap", "closed", "open", "single", "speed"}
 	}
 	for _, name := range names {
 		if parts[name] == nil || *dataDir == "" {
-			log.Fatal("usage: faces -data DIR [-python PATH] [closed] [open] [single] [speed]")
+			log.Fatal("usage: faces -data DIR [-python PATH] [cap] [closed] [open] [single] [speed]")
 		}
 		parts[name]()
 	}
