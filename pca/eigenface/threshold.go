@@ -11,10 +11,9 @@ const (
 	ownMargin = 1.5
 )
 
-// strangerDistance is about as close as strangers come to one person's subspace.
-// It was measured on parts of ORL, Extended Yale B and video clips; for raw
-// pixels it is a tenth of the way from black to white.
-var strangerDistance = [...]float64{Raw: 0.1, TanTriggs: 0.9, Gradients: 0.27}
+// strangerDistance is the score below which 1% of strangers come to one person's
+// subspace. The part "cap" of bench/faces derives it from training images.
+var strangerDistance = [...]float64{Raw: 0.076, TanTriggs: 0.96, Gradients: 0.27}
 
 // threshold returns the highest score that is accepted. The strangers' scores
 // come from the given number of people.
