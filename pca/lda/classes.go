@@ -2,6 +2,7 @@ package lda
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -20,10 +21,16 @@ type groups struct {
 }
 
 func group(labels []int) groups {
-	g := groups{labels: slices.Clone(slices.Compact(slices.Sorted(slices.Values(labels)))), class: make([]int, len(labels))}
-	g.counts = make([]int, len(g.labels))
+	classOf := map[int]int{}
+	for _, label := range labels {
+		classOf[label] = 0
+	}
+	g := groups{labels: slices.Sorted(maps.Keys(classOf)), counts: make([]int, len(classOf)), class: make([]int, len(labels))}
+	for class, label := range g.labels {
+		classOf[label] = class
+	}
 	for i, label := range labels {
-		g.class[i], _ = slices.BinarySearch(g.labels, label)
+		g.class[i] = classOf[label]
 		g.counts[g.class[i]]++
 	}
 	return g
@@ -144,16 +151,25 @@ func (c *classes[T]) between(priors []float64) (centre []float64, offsets linalg
 	centre = make([]float64, len(c.origin))
 	linalg.MulVecInto(centre, 1, c.means.T(), priors, 0)
 	offsets = c.means.Minus(centre).Clone()
-	for class := range priors {
-		c.weigh(offsets.Row(class))
-	}
+	scaleColumns(offsets, c.weights)
 	linalg.Axpy(1, c.origin, centre)
 	return centre, offsets
 }
 
-// weigh takes a point into working units, or an axis out of them.
-func (c *classes[T]) weigh(v []float64) {
-	for j, weight := range c.weights {
-		v[j] *= weight
+// varying counts the features that are not constant.
+func (c *classes[T]) varying() (count int) {
+	for _, weight := range c.weights {
+		if weight != 0 {
+			count++
+		}
 	}
+	return count
+}
+
+func scaleColumns(m linalg.Matrix[float64], factors []float64) {
+	linear.ForRows(m, func(_ int, row []float64) {
+		for j, factor := range factors {
+			row[j] *= factor
+		}
+	})
 }

@@ -149,7 +149,7 @@ func discriminate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], g gro
 	if err != nil {
 		return solution{}, err
 	}
-	w, err := newWhitener(ctx, c, o)
+	w, shrinkage, err := newWhitener(ctx, c, o)
 	if err != nil {
 		return solution{}, err
 	}
@@ -175,10 +175,8 @@ func discriminate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], g gro
 		return solution{}, err
 	}
 	centroids := linalg.Mul(between, axes.T())
-	for i := range axes.Rows() {
-		c.weigh(axes.Row(i))
-	}
-	return solution{axes, centroids, mean, ratios, w.shrinkage}, nil
+	scaleColumns(axes, c.weights)
+	return solution{axes, centroids, mean, ratios, shrinkage}, nil
 }
 
 // shares returns the squares of the singular values above rounding noise, as parts of their sum.

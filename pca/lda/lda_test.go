@@ -52,14 +52,14 @@ func blobs(seed uint64, n, d, classes int, gap float64) (matrix, []int) {
 	return x, labels
 }
 
-func fit[T linalg.Float](t *testing.T, x linalg.Matrix[T], labels []int, o lda.Options) *lda.Model[T] {
+func fit[T linalg.Float](t testing.TB, x linalg.Matrix[T], labels []int, o lda.Options) *lda.Model[T] {
 	t.Helper()
 	m, err := lda.Fit(t.Context(), x, labels, o)
 	require.NoError(t, err)
 	return m
 }
 
-func predict[T linalg.Float](t *testing.T, m *lda.Model[T], x linalg.Matrix[T]) []int {
+func predict[T linalg.Float](t testing.TB, m *lda.Model[T], x linalg.Matrix[T]) []int {
 	t.Helper()
 	labels, err := m.Predict(x)
 	require.NoError(t, err)
@@ -271,6 +271,23 @@ func TestAPerfectFeatureDoesNotHideTheOthers(t *testing.T) {
 	assert.Equal(t, labels, predict(t, fit(t, single, labels, lda.Options{}), single))
 }
 
+// Wide data takes another route once the shrinkage is too slight for inner products.
+func TestSlightShrinkageOnWideData(t *testing.T) {
+	x, labels := blobs(9, 24, 50, 4, 0.3)
+	want := fit(t, x, labels, plain).Ratios()
+	for shrinkage := 1e-3; shrinkage > 1e-12; shrinkage /= 10 {
+		m := fit(t, x, labels, lda.Options{Shrinkage: shrinkage})
+		assert.InDeltaSlice(t, want, m.Ratios(), shrinkage+1e-10, "shrinkage %g", shrinkage)
+	}
+}
+
+func TestAFarClassCostsTheNearOnesNoDigits(t *testing.T) {
+	x, labels := labelled[float64]([][]float64{{-1}, {1}}, [][]float64{{1}, {3}}, [][]float64{{1e7 - 1}, {1e7 + 1}})
+	// The variance within classes is 2, so at 0 the first is e times as likely as the second.
+	want := []float64{1 / (1 + 1/math.E), 1 / (1 + math.E), 0}
+	assert.InDeltaSlice(t, want, probabilities(t, fit(t, x, labels, plain), linalg.New[float64](1, 1)), 1e-8)
+}
+
 func TestReduceIsPCAThenLDA(t *testing.T) {
 	x, labels := blobs(5, 45, 80, 3, 0.5)
 	reduction, err := pca.Fit(t.Context(), x, pca.Options{Components: 10})
@@ -411,14 +428,21 @@ func TestIris(t *testing.T) {
 	assert.Equal(t, expected.Iris.Correct, correct)
 }
 
-func BenchmarkFit(b *testing.B) {
-	for _, c := range [][3]int{{150, 4, 3}, {400, 10304, 40}, {70000, 784, 10}, {1000000, 32, 10}} {
+func Benchmark(b *testing.B) {
+	for _, c := range [][3]int{{150, 4, 3}, {400, 10304, 40}, {70000, 784, 10}, {1000000, 32, 10}, {20000, 256, 1000}} {
 		b.Run(fmt.Sprintf("%dx%d", c[0], c[1]), func(b *testing.B) {
 			x, labels := blobs(1, c[0], c[1], c[2], 1)
-			for b.Loop() {
-				_, err := lda.Fit(b.Context(), x, labels, lda.Options{})
-				require.NoError(b, err)
-			}
+			m := fit(b, x, labels, lda.Options{})
+			b.Run("Fit", func(b *testing.B) {
+				for b.Loop() {
+					fit(b, x, labels, lda.Options{})
+				}
+			})
+			b.Run("Predict", func(b *testing.B) {
+				for b.Loop() {
+					predict(b, m, x)
+				}
+			})
 		})
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
 )
@@ -117,38 +116,4 @@ func (m *Model[T]) Classify(x linalg.Matrix[T]) (labels []int, probabilities lin
 func (m *Model[T]) Probabilities(x linalg.Matrix[T]) (linalg.Matrix[float64], error) {
 	_, probabilities, err := m.Classify(x)
 	return probabilities, err
-}
-
-// judge labels each row, and shows visit its log-probabilities, up to a constant.
-// They come from distances, and not from one more product, because that would
-// cancel when some classes are very far from the others.
-func (m *Model[T]) judge(x linalg.Matrix[T], visit func(i int, logs []float64, best int)) ([]int, error) {
-	y, err := m.Project(x)
-	if err != nil {
-		return nil, err
-	}
-	logPriors := m.Priors()
-	for class, prior := range logPriors {
-		logPriors[class] = math.Log(prior)
-	}
-	labels := make([]int, y.Rows())
-	parallel.Rows(len(labels), len(logPriors)*(y.Cols()+1), func(start, end int) {
-		logs := make([]float64, len(logPriors))
-		for i := start; i < end; i++ {
-			best, scores := 0, y.Row(i)
-			for class, logPrior := range logPriors {
-				var square float64
-				for c, centre := range m.centroids.Row(class) {
-					offset := float64(scores[c]) - centre
-					square += offset * offset
-				}
-				if logs[class] = logPrior - min(square, math.MaxFloat64)/2; logs[class] > logs[best] {
-					best = class
-				}
-			}
-			labels[i] = m.fields.Classes[best]
-			visit(i, logs, best)
-		}
-	})
-	return labels, nil
 }

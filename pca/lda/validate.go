@@ -85,11 +85,14 @@ func CrossValidate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], labe
 
 // deal returns the fold of each row.
 func (g groups) deal(folds int, seed uint64) []int {
-	order := rand.New(rand.NewPCG(seed, 0)).Perm(len(g.class))
-	slices.SortStableFunc(order, func(a, b int) int { return g.class[a] - g.class[b] })
-	foldOf := make([]int, len(order))
-	for turn, i := range order {
-		foldOf[i] = turn % folds
+	turns := make([]int, len(g.counts)) // each class goes on from where the one before ends
+	for class := 1; class < len(turns); class++ {
+		turns[class] = turns[class-1] + g.counts[class-1]
+	}
+	foldOf := make([]int, len(g.class))
+	for _, i := range rand.New(rand.NewPCG(seed, 0)).Perm(len(g.class)) {
+		foldOf[i] = turns[g.class[i]] % folds
+		turns[g.class[i]]++
 	}
 	return foldOf
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
@@ -16,65 +15,48 @@ import (
 // the limit of ever less shrinkage.
 const leastVariance = 1e-12
 
-// A whitener multiplies by the inverse square root of the shrunk covariance within
-// classes. It holds the covariance's eigenvectors, and one gain for everything
-// normal to them, where only the shrinkage gives any variance.
-type whitener struct {
-	spread    *pca.Model[float64]
-	gains     []float64
-	restGain  float64
-	singular  bool // the rest has no variance even so
-	shrinkage float64
+// A whitener multiplies rows by the inverse square root of the shrunk covariance
+// within classes.
+type whitener interface {
+	apply(m linalg.Matrix[float64]) (linalg.Matrix[float64], error)
 }
 
-func newWhitener[T linalg.Float](ctx context.Context, c *classes[T], o Options) (*whitener, error) {
-	spread, fourth, err := fitWithin(ctx, c, pca.Options{NoGuess: o.NoGuess, OnProgress: o.OnProgress})
-	if err != nil {
-		return nil, err
-	}
-	n, freedom := float64(len(c.class)), float64(c.freedom())
-	features := float64(len(slices.DeleteFunc(slices.Clone(c.weights), func(w float64) bool { return w == 0 })))
-	variances := spread.Variances()
-
-	w := &whitener{shrinkage: max(0, o.Shrinkage)}
-	if o.Shrinkage == 0 && freedom < 20*features {
-		w.shrinkage = ledoitWolf(variances, fourth, n, freedom, features)
-	}
-
-	linalg.Scale((n-1)/freedom, variances)
-	mean := spread.TotalVariance() * (n - 1) / freedom / features
-	if !(mean > leastVariance) { // the classes are points
-		mean, variances = 1, nil
-	}
-	// Storing the data in T leaves noise that is no spread either.
-	floor := mean * max(leastVariance, math.Pow(1e3*linalg.Epsilon[T](), 2))
-	for _, variance := range variances {
-		if variance > floor {
-			w.gains = append(w.gains, 1/math.Sqrt((1-w.shrinkage)*variance+w.shrinkage*mean))
-		}
-	}
-	w.spread = spread.Truncate(len(w.gains))
-	w.singular = w.shrinkage*mean < floor
-	w.restGain = 1 / math.Sqrt(max(floor, w.shrinkage*mean))
-	return w, nil
-}
-
-// fitWithin returns the principal components within classes, and the sum of the
-// fourth powers of the samples' lengths there. Tall data is streamed, not copied.
-func fitWithin[T linalg.Float](ctx context.Context, c *classes[T], o pca.Options) (spread *pca.Model[float64], fourth float64, err error) {
-	const cellsPerBlock = 1 << 20
+// newWhitener also returns the shrinkage. Tall data is streamed, not copied.
+func newWhitener[T linalg.Float](ctx context.Context, c *classes[T], o Options) (w whitener, shrinkage float64, err error) {
 	n, d := c.x.Dims()
-	if n <= 16*d || n*d <= cellsPerBlock {
-		if err := memory.Check(8*float64(n)*float64(d), fmt.Sprintf("LDA of %d samples in %d features", n, d),
+	s := scatter{samples: float64(n), freedom: float64(c.freedom()), features: float64(c.varying())}
+	options := pca.Options{NoGuess: o.NoGuess, OnProgress: o.OnProgress}
+	var spread *pca.Model[float64]
+	if n > 16*d && n*d > cellsPerBlock {
+		spread, s.fourth, err = streamWithin(ctx, c, options)
+	} else {
+		short := float64(min(n, d))
+		if err := memory.Check(8*(float64(n)*float64(d)+5*short*short), fmt.Sprintf("LDA of %d samples in %d features", n, d),
 			"reduce the data to some principal components first"); err != nil {
 			return nil, 0, err
 		}
 		z := linalg.New[float64](n, d)
-		fourth = c.within(z, 0)
-		spread, err = pca.Fit(ctx, z, o)
-		return spread, fourth, err
+		s.fourth = c.within(z, 0)
+		if n < d && o.Shrinkage != NoShrinkage {
+			if w, shrinkage, err = newDualWhitener(ctx, z, s, o); w != nil || err != nil {
+				return w, shrinkage, err
+			}
+		}
+		spread, err = pca.Fit(ctx, z, options)
 	}
+	if err != nil {
+		return nil, 0, err
+	}
+	w, shrinkage = newAxesWhitener(spread, s, o, linalg.Epsilon[T]())
+	return w, shrinkage, nil
+}
 
+const cellsPerBlock = 1 << 20
+
+// streamWithin returns the principal components within classes, and the sum of the
+// fourth powers of the samples' lengths there.
+func streamWithin[T linalg.Float](ctx context.Context, c *classes[T], o pca.Options) (spread *pca.Model[float64], fourth float64, err error) {
+	n, d := c.x.Dims()
 	stream, err := pca.NewStream[float64](d)
 	if err != nil {
 		return nil, 0, err
@@ -91,42 +73,51 @@ func fitWithin[T linalg.Float](ctx context.Context, c *classes[T], o pca.Options
 	return spread, fourth, err
 }
 
-// ledoitWolf returns the shrinkage that brings the covariance S = Zᵀ Z / n nearest
-// to the true one: its sampling error over its distance from the target, both
-// squared (Ledoit and Wolf 2004). The variances are those of Z, with divisor n-1.
-func ledoitWolf(variances []float64, fourth, n, freedom, features float64) float64 {
-	var trace, square float64
-	for _, variance := range variances {
-		eigenvalue := variance * (n - 1) / n
-		trace += eigenvalue
-		square += eigenvalue * eigenvalue
-	}
-	sampling := (fourth/n - square) / freedom
-	distance := square - trace*trace/features
-	if !(distance > max(0, sampling)) {
-		return 1
-	}
-	return max(0, sampling) / distance
+// An axesWhitener holds the covariance's eigenvectors, and one gain for everything
+// normal to them, where only the shrinkage gives any variance.
+type axesWhitener struct {
+	spread   *pca.Model[float64]
+	gains    []float64
+	restGain float64
+	singular bool // the rest has no variance even so
 }
 
-// apply maps each row of m.
-func (w *whitener) apply(m linalg.Matrix[float64]) (linalg.Matrix[float64], error) {
+// newAxesWhitener takes the epsilon of the precision that the data came in.
+func newAxesWhitener(spread *pca.Model[float64], s scatter, o Options, epsilon float64) (w axesWhitener, shrinkage float64) {
+	eigenvalues := spread.Variances()
+	linalg.Scale(s.samples-1, eigenvalues)
+	s.trace, s.square = spread.TotalVariance()*(s.samples-1), linalg.Dot(eigenvalues, eigenvalues)
+	shrinkage, mean := s.shrinkage(o), s.meanVariance()
+	if !(mean > leastVariance) { // the classes are points
+		mean, eigenvalues = 1, nil
+	}
+	// Storing the data leaves noise that is no spread either.
+	floor := mean * max(leastVariance, math.Pow(1e3*epsilon, 2))
+	for _, eigenvalue := range eigenvalues {
+		if variance := eigenvalue / s.freedom; variance > floor {
+			w.gains = append(w.gains, 1/math.Sqrt((1-shrinkage)*variance+shrinkage*mean))
+		}
+	}
+	w.spread = spread.Truncate(len(w.gains))
+	w.singular = shrinkage*mean < floor
+	w.restGain = 1 / math.Sqrt(max(floor, shrinkage*mean))
+	return w, shrinkage
+}
+
+func (w axesWhitener) apply(m linalg.Matrix[float64]) (linalg.Matrix[float64], error) {
 	scores, err := w.spread.Project(m)
 	if err != nil {
 		return scores, err
 	}
-	rest, err := w.spread.Reconstruct(scores)
-	if err != nil {
-		return rest, err
-	}
-	for i := range scores.Rows() {
-		for c, gain := range w.gains {
-			scores.Row(i)[c] *= gain
-		}
-	}
+	kept := scores.Clone()
+	scaleColumns(scores, w.gains)
 	out, err := w.spread.Reconstruct(scores)
 	if err != nil || len(w.gains) == m.Cols() {
 		return out, err
+	}
+	rest, err := w.spread.Reconstruct(kept)
+	if err != nil {
+		return rest, err
 	}
 
 	var whole, outside float64
