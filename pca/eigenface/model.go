@@ -14,6 +14,11 @@ type Model struct {
 	facts facts
 	space faceSpace
 	album album
+	quick *shortlist // may be nil
+}
+
+func newModel(f facts, space faceSpace, a album) *Model {
+	return &Model{f, space, a, newShortlist(space)}
 }
 
 // facts are the parts of a model that its saved manifest holds.
@@ -42,6 +47,9 @@ func (m *Model) Identify(face imageset.Image) (Match, error) {
 	x := m.newRows(1)
 	if err := m.prepare(x.Row(0), face); err != nil {
 		return Match{}, err
+	}
+	if m.quick != nil {
+		return m.match(m.quick.identify(x), face), nil
 	}
 	return m.match(m.space.identify(x)[0], face), nil
 }

@@ -95,7 +95,7 @@ func read(r *archive.Reader) (*Model, error) {
 	if !fits || !m.enrols(owners) || !m.enrols(m.album.owners) {
 		return nil, fmt.Errorf("%w: its parts do not fit together", ErrDamaged)
 	}
-	return &m, nil
+	return newModel(m.facts, m.space, m.album), nil
 }
 
 func isWorkingSize(width, height int) bool {

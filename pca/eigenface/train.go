@@ -48,15 +48,11 @@ func Train(ctx context.Context, set imageset.Set, o Options) (*Model, error) {
 
 	count, falseAccept := len(set.Items), cmp.Or(o.FalseAccept, DefaultFalseAccept)
 	people := len(names) + min(len(o.Strangers), assumedStrangers)
-	return &Model{
-		facts: facts{
-			People: names, Width: all.images[0].Width, Height: all.images[0].Height,
-			Method: best.Method, Lighting: best.Lighting, Trials: best.trials, HeldOut: best.heldOut,
-			FalseAccept: falseAccept, Threshold: best.heldOut.threshold(falseAccept, people, best.Trial),
-		},
-		space: space,
-		album: newAlbum(all.images[:count], all.people[:count]),
-	}, nil
+	return newModel(facts{
+		People: names, Width: all.images[0].Width, Height: all.images[0].Height,
+		Method: best.Method, Lighting: best.Lighting, Trials: best.trials, HeldOut: best.heldOut,
+		FalseAccept: falseAccept, Threshold: best.heldOut.threshold(falseAccept, people, best.Trial),
+	}, space, newAlbum(all.images[:count], all.people[:count])), nil
 }
 
 // gather orders the images by person, appends the strangers, and brings all to
