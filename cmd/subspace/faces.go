@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -84,6 +85,9 @@ func openFaces(ctx context.Context, con *console, dir string, size imageset.Opti
 	bar := con.progress("reading " + dir)
 	set, err := imageset.Open(ctx, dir, size)
 	bar.finish()
+	if errors.Is(err, imageset.ErrEmpty) {
+		err = fmt.Errorf("%w; to cut faces from videos, use \"faces enroll\"", err)
+	}
 	if err != nil {
 		return set, err
 	}
@@ -118,12 +122,20 @@ func openPeople(ctx context.Context, con *console, dir string, size imageset.Opt
 
 // loadFaceModel says what a model of another kind is for.
 func loadFaceModel(path, command string) (*eigenface.Model, error) {
+	if isFolder(path) {
+		return nil, fmt.Errorf("%s is a folder, not a model. The model comes first, and \"faces train\" makes one", path)
+	}
 	model, err := eigenface.Load(path)
 	if errors.Is(err, eigenface.ErrNotModel) || errors.Is(err, eigenface.ErrWrongKind) {
 		_, advice := openModel(path, command, kindFaces)
 		err = cmp.Or(advice, err)
 	}
 	return model, err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func faceProgress(bar *progress) func(done, total int) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/subspace/subspace/internal/parallel"
@@ -79,6 +80,9 @@ func (c *facesIdentifyCmd) Run(ctx context.Context, con *console) error {
 }
 
 func readFace(name string, model *eigenface.Model) (imageset.Image, error) {
+	if isFolder(name) {
+		return imageset.Image{}, fmt.Errorf("%s is a folder; name its images, as in %s, or test on it with \"faces eval\"", name, filepath.Join(name, "*"))
+	}
 	face, err := imageset.ReadFile(name)
 	if err != nil {
 		return face, err

@@ -39,8 +39,11 @@ func writeTrainingReport(ctx context.Context, name, dir string, set imageset.Set
 		own := set.Only(person).Items
 		tiles = append(tiles, plot.Tile{Image: own[0].Gray(), Caption: fmt.Sprintf("%s (%d)", person, len(own))})
 	}
-	s.Figure(plot.Images{Columns: 10, Tiles: tiles},
-		fmt.Sprintf("The first image of %d of the %d people, and how many images each has.", len(tiles), len(people)), "Portraits of the enrolled")
+	caption := "Each person's first image, and how many images they have."
+	if len(tiles) < len(people) {
+		caption += fmt.Sprintf(" Only %d of the %d people are shown.", len(tiles), len(people))
+	}
+	s.Figure(plot.Images{Columns: 10, Tiles: tiles}, caption, "Portraits of the enrolled")
 	faces, err := eigenfaceTiles(ctx, set)
 	if err != nil {
 		return err

@@ -39,7 +39,7 @@ func (m *Model) Describe() []string {
 		lines = append(lines, threshold+", set from held-out images of the enrolled alone.",
 			"False accepts could not be measured, and the rate aimed at has no effect, without strangers to calibrate on.")
 	} else {
-		lines = append(lines, fmt.Sprintf("%s, set to accept at most %.3g%% of strangers; it accepted %d of %d held-out strangers' images.",
+		lines = append(lines, fmt.Sprintf("%s, aiming to accept at most %.3g%% of strangers; it accepted %d of %d held-out strangers' images.",
 			threshold, 100*f.FalseAccept, countWithin(h.Strangers, f.Threshold), len(h.Strangers)))
 	}
 
