@@ -32,8 +32,8 @@ var (
 	ErrNoFace   = errors.New("no face found")
 )
 
-// CascadesVariable is the environment variable that may name the cascades' folder.
-const CascadesVariable = "SUBSPACE_CASCADES"
+// cascadesVariable is the environment variable that may name the cascades' folder.
+const cascadesVariable = "SUBSPACE_CASCADES"
 
 // Window says whether frames are shown on the screen.
 type Window int
@@ -49,7 +49,7 @@ const (
 type Options struct {
 	Window Window
 	// Cascades is the folder of OpenCV's haarcascade_*.xml files.
-	// Empty means the one in [CascadesVariable], or else where OpenCV installs them.
+	// Empty means the one in SUBSPACE_CASCADES, or else where OpenCV installs them.
 	Cascades string
 	// MinFace is the width in pixels of the smallest face to look for. Zero means
 	// a twelfth of a video's shorter side, or a thirtieth of a photograph's.

@@ -38,7 +38,7 @@ func (gocvBackend) loadCascades(dir string) (cascades, error) {
 		}
 	}
 	return nil, fmt.Errorf("%w: they are in none of %s; install them (Debian and Ubuntu: sudo apt-get install opencv-data), or set %s to the folder that holds %s",
-		ErrCascade, strings.Join(usual, ", "), CascadesVariable, cascadeFiles[frontalFace])
+		ErrCascade, strings.Join(usual, ", "), cascadesVariable, cascadeFiles[frontalFace])
 }
 
 func installedCascadeDirs() []string {

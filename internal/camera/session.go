@@ -31,7 +31,7 @@ func openSession(ctx context.Context, source Source, title string, o Options) (_
 		}
 	}
 	s := &session{Options: o, source: source, tracker: tracker{minFace: o.MinFace, still: source.still()}}
-	if s.tracker.cascades, err = o.backend.loadCascades(cmp.Or(o.Cascades, os.Getenv(CascadesVariable))); err != nil {
+	if s.tracker.cascades, err = o.backend.loadCascades(cmp.Or(o.Cascades, os.Getenv(cascadesVariable))); err != nil {
 		return nil, err
 	}
 	ctx, s.stop = context.WithCancel(ctx)

@@ -86,8 +86,8 @@ func BenchmarkORL(b *testing.B) {
 			}
 		})
 		b.Run(name+"/Identify", func(b *testing.B) {
-			for b.Loop() {
-				identify(b, m, faces[0])
+			for i := 0; b.Loop(); i++ {
+				identify(b, m, faces[i%len(faces)])
 			}
 		})
 		b.Run(name+"/IdentifyAll", func(b *testing.B) {

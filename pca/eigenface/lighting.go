@@ -11,25 +11,12 @@ import (
 
 type matrix = linalg.Matrix[float32]
 
-// Apply returns the picture that a recogniser sees in place of m, whose values
-// are on no fixed scale. For [Gradients] it is a stack of small maps, one for
-// each direction of edge. [AutoLighting] acts as [Raw].
-func (l Lighting) Apply(m imageset.Image) imageset.Image {
-	out := imageset.New(l.outputSize(m.Width, m.Height))
-	l.apply(out.Pix, m)
-	return out
-}
-
-func (l Lighting) outputSize(width, height int) (int, int) {
+// features returns how many values apply makes of an image.
+func (l Lighting) features(width, height int) int {
 	if l == Gradients {
 		across, down := gradientCells(width, height)
-		return across, down * directions
+		return across * down * directions
 	}
-	return width, height
-}
-
-func (l Lighting) features(width, height int) int {
-	width, height = l.outputSize(width, height)
 	return width * height
 }
 

@@ -234,7 +234,7 @@ func TestTanTriggs(t *testing.T) {
 	for i := range m.Pix {
 		m.Pix[i] = float32(i * i % 251)
 	}
-	assert.InDeltaSlice(t, []float32{0.01007, 0.00449, 0.00272, 0.01484, 0.08460, 0.09986}, eigenface.TanTriggs.Apply(m).Pix[57:63], 2e-4)
+	assert.InDeltaSlice(t, []float32{0.01007, 0.00449, 0.00272, 0.01484, 0.08460, 0.09986}, eigenface.TanTriggs.Features(m)[57:63], 2e-4)
 }
 
 func TestGradientsOfARamp(t *testing.T) {
@@ -242,7 +242,7 @@ func TestGradientsOfARamp(t *testing.T) {
 	for i := range m.Pix {
 		m.Pix[i] = float32(i / 48) // brighter downwards: the third of eight directions
 	}
-	for i, v := range eigenface.Gradients.Apply(m).Pix {
+	for i, v := range eigenface.Gradients.Features(m) {
 		want := 0.0
 		if i/64 == 2 {
 			want = 1.0 / 8

@@ -68,7 +68,7 @@ func predict[T linalg.Float](t testing.TB, m *lda.Model[T], x linalg.Matrix[T]) 
 
 func probabilities[T linalg.Float](t *testing.T, m *lda.Model[T], x linalg.Matrix[T]) []float64 {
 	t.Helper()
-	p, err := m.Probabilities(x)
+	_, p, err := m.Classify(x)
 	require.NoError(t, err)
 	return cells(p)
 }

@@ -111,9 +111,3 @@ func (m *Model[T]) Classify(x linalg.Matrix[T]) (labels []int, probabilities lin
 	}
 	return labels, out, nil
 }
-
-// Probabilities returns the second result of [Model.Classify].
-func (m *Model[T]) Probabilities(x linalg.Matrix[T]) (linalg.Matrix[float64], error) {
-	_, probabilities, err := m.Classify(x)
-	return probabilities, err
-}
