@@ -271,21 +271,27 @@ func TestAPerfectFeatureDoesNotHideTheOthers(t *testing.T) {
 	assert.Equal(t, labels, predict(t, fit(t, single, labels, lda.Options{}), single))
 }
 
-// Wide data takes another route once the shrinkage is too slight for inner products.
+// Inner products would lose the faint directions, which slight shrinkage keeps.
+// Repeating the rows makes the data tall, and changes no ratio.
 func TestSlightShrinkageOnWideData(t *testing.T) {
-	x, labels := blobs(9, 24, 50, 4, 0.3)
-	want := fit(t, x, labels, plain).Ratios()
-	for shrinkage := 1e-3; shrinkage > 1e-12; shrinkage /= 10 {
-		m := fit(t, x, labels, lda.Options{Shrinkage: shrinkage})
-		assert.InDeltaSlice(t, want, m.Ratios(), shrinkage+1e-10, "shrinkage %g", shrinkage)
+	latent, labels := blobs(9, 24, 6, 4, 1)
+	mixing, _ := blobs(10, 6, 50, 1, 0)
+	for i := range mixing.Rows() {
+		linalg.Scale(math.Pow(0.1, float64(i)), mixing.Row(i))
+	}
+	wide := linalg.Mul(latent, mixing)
+	tall := linalg.Wrap(72, 50, slices.Repeat(cells(wide), 3))
+	for _, shrinkage := range []float64{0.1, 1e-4, 1e-7, 1e-10} {
+		o := lda.Options{Shrinkage: shrinkage}
+		assert.InDeltaSlice(t, fit(t, tall, slices.Repeat(labels, 3), o).Ratios(), fit(t, wide, labels, o).Ratios(), 1e-9, "%+v", o)
 	}
 }
 
 func TestAFarClassCostsTheNearOnesNoDigits(t *testing.T) {
 	x, labels := labelled[float64]([][]float64{{-1}, {1}}, [][]float64{{1}, {3}}, [][]float64{{1e7 - 1}, {1e7 + 1}})
-	// The variance within classes is 2, so at 0 the first is e times as likely as the second.
-	want := []float64{1 / (1 + 1/math.E), 1 / (1 + math.E), 0}
-	assert.InDeltaSlice(t, want, probabilities(t, fit(t, x, labels, plain), linalg.New[float64](1, 1)), 1e-8)
+	odds := math.Exp((1.7*1.7 - 0.3*0.3) / 4) // the variance within classes is 2
+	got := probabilities(t, fit(t, x, labels, plain), linalg.FromRows([][]float64{{0.3}}))
+	assert.InDeltaSlice(t, []float64{odds / (1 + odds), 1 / (1 + odds), 0}, got, 1e-8)
 }
 
 func TestReduceIsPCAThenLDA(t *testing.T) {
