@@ -7,8 +7,10 @@ package linalg
 
 import "github.com/subspace/subspace/internal/kernel"
 
-// bandRows is the height of a packed piece of A: whole strips and whole vectors.
-const bandRows = 48
+const (
+	bandRows = 48   // in a packed piece of A: whole strips and whole vectors
+	keptRows = 1536 // of packed A, that stay in the last-level cache
+)
 
 // blocks computes the given rows and columns of c over the given range of k.
 func (p *product[T]) blocks(c Matrix[T], rows, cols, depth span) {
@@ -17,45 +19,93 @@ func (p *product[T]) blocks(c Matrix[T], rows, cols, depth span) {
 		return
 	}
 	width := evenly(cols.size(), p.width, p.set.Panel)
-	band := rows.size()
+	band, bandSize := rows.size(), 0
 	if p.packA {
-		band = bandRows
+		band, bandSize = bandRows, bandRows*kernel.PaddedStride[T](p.depth)
+	}
+	// A packed band is kept if later blocks of columns will need it.
+	bandStep := 0
+	if width < cols.size() {
+		bandStep = bandSize
+	}
+	if bandStep > 0 && rows.size() > keptRows {
+		middle := rows.start + roundUp(rows.size()/2, bandRows)
+		p.blocks(c, span{rows.start, middle}, cols, depth)
+		p.blocks(c, span{middle, rows.end}, cols, depth)
+		return
 	}
 	var spaceA, spaceB []T
 	if p.packA || p.packB {
-		sizeA := bandRows * kernel.PaddedStride[T](p.depth)
+		sizeA := (rows.size()-1)/band*bandStep + bandSize
 		space, loan := kernel.Borrow[T](sizeA + ceilDiv(width, p.set.Panel)*p.panelSize())
 		defer loan.Return()
 		spaceA, spaceB = space[:sizeA], space[sizeA:]
 	}
 
-	// Loop 1: blocks of columns.
-	for j := cols.start; j < cols.end; j += width {
-		n, beta := min(width, cols.end-j), p.beta
-		if p.lower {
-			rows.start = max(rows.start, j)
-		}
-		// Loop 2: blocks of k. Only the first scales the old C.
-		for k := depth.start; k < depth.end; k += p.depth {
-			steps := min(p.depth, depth.end-k)
-			b := p.blockOfB(k, j, steps, n, spaceB)
+	var s step[T]
+	// Loop 1: blocks of k. Only the first scales the old C.
+	for k, beta := depth.start, p.beta; k < depth.end; k, beta = k+p.depth, 1 {
+		s.depth = span{k, min(k+p.depth, depth.end)}
+		// Loop 2: blocks of columns.
+		for j := cols.start; j < cols.end; j += width {
+			s.cols, s.firstUse = span{j, min(j+width, cols.end)}, j == cols.start
+			s.b = p.blockOfB(k, j, s.depth.size(), s.cols.size(), spaceB)
 			// Loop 3: bands of rows. Loops 4 and 5, over strips and tiles, are the kernel's.
-			for i := rows.start; i < rows.end; i += band {
-				m := min(band, rows.end-i)
-				a := p.bandOfA(i, k, m, steps, spaceA)
-				// Strips that the diagonal crosses stop there.
-				row := i
-				for ; row < i+m && p.wanted(row+kernel.StripRows, j+n) < j+n; row += kernel.StripRows {
-					height := min(kernel.StripRows, i+m-row)
-					p.set.Multiply(height, p.wanted(row+height, j+n)-j, steps, p.alpha, a.Below(row-i), b, beta, c.from(row, j))
-				}
-				if row < i+m {
-					p.set.Multiply(i+m-row, n, steps, p.alpha, a.Below(row-i), b, beta, c.from(row, j))
-				}
+			for i, at := rows.start, 0; i < rows.end; i, at = i+band, at+bandStep {
+				s.rows = span{i, min(i+band, rows.end)}
+				s.a = p.bandOfA(i, k, s.rows.size(), s.depth.size(), spaceA[at:], s.firstUse)
+				p.multiply(c, &s, beta)
 			}
-			beta = 1
 		}
 	}
+}
+
+// A step is one band of rows times one block of B.
+type step[T Float] struct {
+	rows, cols, depth span
+	a                 kernel.Strided[T]
+	b                 kernel.Panels[T]
+	firstUse          bool // of the band
+}
+
+// multiply computes what is wanted of a step.
+func (p *product[T]) multiply(c Matrix[T], s *step[T], beta T) {
+	row := s.rows.start
+	if p.lower {
+		row = max(row, s.cols.start)
+	}
+	for row < s.rows.end {
+		// Strips that the diagonal crosses stop there.
+		height, end := s.rows.end-row, p.wanted(row+kernel.StripRows, s.cols.end)
+		if end < s.cols.end {
+			height = min(height, kernel.StripRows)
+		}
+		p.set.Multiply(height, end-s.cols.start, s.depth.size(), p.alpha, s.a.Below(row-s.rows.start), s.b, beta,
+			c.from(row, s.cols.start), p.upcoming(s, row, height))
+		row += height
+	}
+}
+
+// upcoming returns the memory to fetch while some rows of a step are computed. That
+// pays where an operand is used too briefly to hide the wait for it.
+func (p *product[T]) upcoming(s *step[T], row, height int) kernel.Upcoming[T] {
+	at := func(m *Matrix[T], i, j, rows int) kernel.Upcoming[T] {
+		if i >= m.rows || j >= m.cols {
+			return kernel.Upcoming[T]{}
+		}
+		return kernel.Upcoming[T]{First: &m.data[i*m.stride+j], Row: m.stride, Rows: rows}
+	}
+	switch {
+	case s.a.Col != 1:
+	case p.streamB:
+		return at(&p.b.stored, s.depth.start, s.cols.end, s.depth.size())
+	case p.a.transposed:
+	case p.packA && s.firstUse:
+		return at(&p.a.stored, row+bandRows, s.depth.start, height)
+	case !p.packA && p.n <= 8*p.set.Panel:
+		return at(&p.a.stored, row+kernel.StripRows, s.depth.start, height)
+	}
+	return kernel.Upcoming[T]{}
 }
 
 // panelSize leaves a gap between packed panels, so that they use different cache sets.
@@ -80,16 +130,21 @@ func (p *product[T]) blockOfB(k, j, steps, n int, space []T) kernel.Panels[T] {
 }
 
 // bandOfA returns the m x steps block of A at (i, k), packed if the plan says so.
-func (p *product[T]) bandOfA(i, k, m, steps int, space []T) kernel.Strided[T] {
+// After its first use, space holds it already.
+func (p *product[T]) bandOfA(i, k, m, steps int, space []T, firstUse bool) kernel.Strided[T] {
 	stored := &p.a.stored
 	switch {
 	case p.packA && p.a.transposed && p.n <= 2*p.set.Panel:
 		// Used too briefly to repay a transposition: only subtract.
-		p.set.Pack(steps, m, kernel.Panels[T]{Data: space, Row: bandRows, Step: p.set.Panel}, stored.from(k, i), p.a.shiftFrom(i))
+		if firstUse {
+			p.set.Pack(steps, m, kernel.Panels[T]{Data: space, Row: bandRows, Step: p.set.Panel}, stored.from(k, i), p.a.shiftFrom(i))
+		}
 		return kernel.Strided[T]{Data: space, Row: 1, Col: bandRows}
 	case p.packA:
 		band := Matrix[T]{m, steps, kernel.PaddedStride[T](steps), space}
-		band.fill(p.a.View(i, k, m, steps))
+		if firstUse {
+			band.fill(p.a.View(i, k, m, steps))
+		}
 		return kernel.Strided[T]{Data: space, Row: band.stride, Col: 1}
 	case p.a.transposed:
 		return kernel.Strided[T]{Data: stored.from(k, i).Data, Row: 1, Col: stored.stride}
@@ -102,43 +157,4 @@ func (l *Lazy[T]) shiftFrom(col int) []T {
 		return nil
 	}
 	return l.shift[col:]
-}
-
-// dots is blocks for a C of very few rows or columns. Tiles would leave most
-// lanes empty, so the vectors run along k instead.
-func (p *product[T]) dots(c Matrix[T], rows, cols, depth span) {
-	few, many, fewSpan, manySpan := p.a, p.b.T(), rows, cols
-	fewStep, manyStep := c.stride, 1
-	if p.m > p.n {
-		few, many, fewSpan, manySpan = many, few, manySpan, fewSpan
-		fewStep, manyStep = manyStep, fewStep
-	}
-	space, loan := borrow[T](2*thin, kernel.PaddedStride[T](min(p.depth, p.k)))
-	defer loan.Return()
-	alongK := func(block Lazy[T], slot int) Matrix[T] {
-		if !block.transposed && block.shift == nil {
-			return block.stored
-		}
-		m, steps := block.Dims()
-		packed := space.View(slot, 0, m, steps)
-		packed.fill(block)
-		return packed
-	}
-	group := thin // rows that stay in the cache while each of the few passes over them
-	if fewSpan.size() == 1 && many.shift == nil {
-		group = manySpan.size()
-	}
-	beta := p.beta
-	for k := depth.start; k < depth.end; k += p.depth {
-		steps := min(p.depth, depth.end-k)
-		xs := alongK(few.View(fewSpan.start, k, fewSpan.size(), steps), 0)
-		for i := manySpan.start; i < manySpan.end; i += group {
-			block := alongK(many.View(i, k, min(group, manySpan.end-i), steps), thin)
-			for f := range xs.rows {
-				out := c.data[(fewSpan.start+f)*fewStep+i*manyStep:]
-				p.set.DotRows(block.rows, p.alpha, block.from(0, 0), xs.Row(f), beta, out, manyStep)
-			}
-		}
-		beta = 1
-	}
 }

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
+
+	"github.com/subspace/subspace/internal/parallel"
 )
 
 // ErrNonFinite matches every [NonFiniteError].
@@ -24,16 +27,30 @@ func (e *NonFiniteError) Unwrap() error { return ErrNonFinite }
 
 // CheckFinite returns a [*NonFiniteError] for the first NaN or infinity in m, or nil.
 func CheckFinite[T Float](m Matrix[T]) error {
-	for i := range m.rows {
-		row := m.Row(i)
-		if square := Dot(row, row); square-square == 0 {
-			continue
+	var suspect atomic.Bool
+	parallel.Rows(m.rows, m.cols, func(start, end int) {
+		if !m.View(start, 0, end-start, m.cols).hasFiniteSquares() {
+			suspect.Store(true)
 		}
-		for j, v := range row {
+	})
+	for i := 0; i < m.rows && suspect.Load(); i++ {
+		for j, v := range m.Row(i) {
 			if value := float64(v); math.IsNaN(value) || math.IsInf(value, 0) {
 				return &NonFiniteError{i, j, value}
 			}
 		}
 	}
 	return nil
+}
+
+// hasFiniteSquares is a quick test that huge but finite entries also fail.
+func (m Matrix[T]) hasFiniteSquares() bool {
+	if m.stride == m.cols {
+		m = Wrap(1, len(m.data), m.data)
+	}
+	var sum T
+	for i := range m.rows {
+		sum += Dot(m.Row(i), m.Row(i))
+	}
+	return sum-sum == 0
 }

@@ -7,7 +7,8 @@ import "github.com/subspace/subspace/internal/kernel"
 type plan struct {
 	byDots       bool // a few rows or columns: dot products instead of tiles
 	packA, packB bool
-	depth, width int // of a block of B
+	streamB      bool // a large B and few rows: fetch its next block during each one
+	depth, width int  // of a block of B
 }
 
 // Sizes that BenchmarkMul calibrates.
@@ -15,6 +16,7 @@ const (
 	thin        = 4        // most rows or columns that go by dot products
 	levelOne    = 24 << 10 // bytes that stay in the first-level cache
 	blockDepth  = 2048     // bytes of a row of A in one pass
+	streamSide  = 64       // of a block of B that is fetched ahead
 	streamDepth = 32       // rows of an unpacked B that the prefetchers can follow
 )
 
@@ -30,19 +32,28 @@ func (p *product[T]) choosePlan() {
 	p.packB = p.b.shift != nil || p.b.transposed ||
 		(p.m > 3*kernel.StripRows && spreadB > 2*p.set.Panel*size && spreadB > 2*levelOne/p.k)
 
-	depth := max(256, blockDepth/size)
+	largeB := spreadB > 1024 && spreadB > kernel.BlockBytes/p.k
+	p.streamB = largeB && rowBytes > 4*kernel.BlockBytes/p.k && !p.b.transposed && !p.a.transposed && !p.lower &&
+		p.m >= kernel.StripRows && p.m <= 64 && p.k > streamDepth
+
+	depth := max(blockDepth/size, min(kernel.BlockBytes>>10, 512))
 	switch {
-	case !p.packB && spreadB > 1024 && spreadB > kernel.BlockBytes/p.k:
+	case p.streamB:
+		depth = streamSide
+	case largeB && !p.packB:
 		depth = streamDepth
 	case p.a.transposed && !p.packA:
 		depth = max(64, min(depth, levelOne/max(rowBytes, p.a.stored.stride*size)))
 	case p.m <= 64:
 		depth = max(128, min(depth, levelOne/rowBytes))
 	case !p.packA:
-		depth = max(depth, min(4*depth, kernel.BlockBytes/2/rowBytes))
+		depth = max(512, min(4*depth, kernel.BlockBytes/2/rowBytes))
 	}
 	p.depth = evenly(p.k, depth, 8)
 	p.width = max(1, kernel.BlockBytes/(p.depth*size*p.set.Panel)) * p.set.Panel
+	if p.streamB {
+		p.width = roundUp(p.depth, p.set.Panel) // the kernel fetches rows as long as its own
+	}
 }
 
 // evenly returns the size, a multiple of unit, that cuts n into equal pieces of

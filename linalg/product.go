@@ -7,6 +7,7 @@ package linalg
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 
 	"github.com/subspace/subspace/internal/kernel"
@@ -147,6 +148,13 @@ func piece(n, unit, i, count int) span {
 	return span{cut(i), cut(i + 1)}
 }
 
+// trianglePiece is piece for the rows of a lower triangle, by equal areas.
+func trianglePiece(n, unit, i, count int) span {
+	units := float64(ceilDiv(n, unit))
+	cut := func(i int) int { return min(n, int(math.Round(units*math.Sqrt(float64(i)/float64(count))))*unit) }
+	return span{cut(i), cut(i + 1)}
+}
+
 // A grid is the number of pieces along each dimension.
 type grid struct{ rows, cols, chunks int }
 
@@ -170,6 +178,9 @@ func (p *product[T]) shareOut(chunks int) {
 func (p *product[T]) task(g grid, i int) {
 	chunk, i := i%g.chunks, i/g.chunks
 	rows := piece(p.m, 2*kernel.StripRows, i%g.rows, g.rows)
+	if p.lower {
+		rows = trianglePiece(p.m, 2*kernel.StripRows, i, g.rows)
+	}
 	cols := piece(p.n, p.set.Panel, i/g.rows, g.cols)
 	depth := piece(p.k, 16, chunk, g.chunks)
 	c := p.c.View(chunk*p.m, 0, p.m, p.n)
@@ -186,14 +197,13 @@ func (p *product[T]) task(g grid, i int) {
 // between rows packs B again and a cut between columns reads A again, so the
 // longer side is cut, and no more finely than is nearly free.
 func (p *product[T]) gridFor(workers, chunks int) grid {
-	g := grid{1, ceilDiv(p.n, p.width), chunks}
+	g := grid{1, 1, chunks}
 	most := min(p.tasksRepaid(), 16*workers)
 	for {
 		tasks, height, width := g.rows*g.cols*g.chunks, p.m/g.rows, p.n/g.cols
-		balanced := tasks%workers == 0 && (!p.lower || chunks%workers == 0)
-		cheap := max(height, width) >= 1024 || (p.lower && !balanced && height >= 96)
+		cheap := height >= 1024 || (width >= 1024 && !p.lower)
 		switch {
-		case tasks >= most, tasks >= workers && !cheap && (balanced || tasks > 3*workers):
+		case tasks >= most, tasks >= workers && !cheap && (tasks%workers == 0 || tasks > 8*workers):
 			return g
 		case width >= 2*p.set.Panel && (width >= height || (height < 256 && width >= 128)) && !p.lower:
 			g.cols++

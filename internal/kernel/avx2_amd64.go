@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func avx2F32Strip(m, n, k int, a *float32, aRow, aCol, ahead int, b *float32, bRow, bPanel int, c *float32, cRow, overwrite int, alpha, beta float32)
+func avx2F32Strip(m, n, k int, a *float32, aRow, aCol, ahead, aheadRow, minusQuiet int, b *float32, bRow, bPanel int, c *float32, cRow, overwrite int, alpha, beta float32)
 
 //go:noescape
 func avx2F32Pack(rows, n int, dst *float32, dstRow, dstPanel int, src *float32, srcRow int, shift *float32)
@@ -75,7 +75,7 @@ var avx2F32 = Set[float32]{
 }
 
 //go:noescape
-func avx2F64Strip(m, n, k int, a *float64, aRow, aCol, ahead int, b *float64, bRow, bPanel int, c *float64, cRow, overwrite int, alpha, beta float64)
+func avx2F64Strip(m, n, k int, a *float64, aRow, aCol, ahead, aheadRow, minusQuiet int, b *float64, bRow, bPanel int, c *float64, cRow, overwrite int, alpha, beta float64)
 
 //go:noescape
 func avx2F64Pack(rows, n int, dst *float64, dstRow, dstPanel int, src *float64, srcRow int, shift *float64)

@@ -28,18 +28,32 @@ type Rows[T Float] struct {
 	Row  int
 }
 
+// Upcoming is memory that the caller will read next: the first k elements of Rows
+// rows. A product fetches it into the cache while it computes. It is only a hint,
+// and may reach past the end of the data.
+type Upcoming[T Float] struct {
+	First     *T
+	Row, Rows int
+}
+
 // Multiply sets C = alpha*A*B + beta*C, where A is m x k and B is k x n, all
 // sizes positive. With beta = 0 it does not read C. An element of C is summed in
 // the order of k wherever it lies, so cutting up m and n never changes a bit.
-func (s *Set[T]) Multiply(m, n, k int, alpha T, a Strided[T], b Panels[T], beta T, c Rows[T]) {
+func (s *Set[T]) Multiply(m, n, k int, alpha T, a Strided[T], b Panels[T], beta T, c Rows[T], next Upcoming[T]) {
 	_, _, _ = a.Data[(m-1)*a.Row+(k-1)*a.Col], b.Data[s.lastOf(b, k, n)], c.Data[(m-1)*c.Row+n-1]
 	overwrite := 0
 	if beta == 0 {
 		overwrite = 1
 	}
+	// The first tiles of each strip fetch six rows each. The columns after them are quiet.
+	fetching := 0
+	if next.Rows > 0 {
+		fetching = (next.Rows + m - 1) / m
+	}
+	ahead := int(uintptr(unsafe.Pointer(next.First))-uintptr(unsafe.Pointer(&a.Data[0]))) / Size[T]()
 	for i := 0; i < m; {
-		rows := stripHeight(m - i)
-		s.strip(rows, n, k, &a.Data[i*a.Row], a.Row, a.Col, rows*a.Row,
+		rows, quiet := stripHeight(m-i), max(0, n-fetching*s.Panel)
+		s.strip(rows, n, k, &a.Data[i*a.Row], a.Row, a.Col, ahead+i*(fetching*next.Row-a.Row), next.Row, -quiet,
 			&b.Data[0], b.Row, b.Step, &c.Data[i*c.Row], c.Row, overwrite, alpha, beta)
 		i += rows
 	}
@@ -124,7 +138,7 @@ func (s *Set[T]) DotRows(rows int, alpha T, a Rows[T], x []T, beta T, y []T, ste
 // AddRows adds alpha*weights[i] times row i of a to y, for every weight.
 func (s *Set[T]) AddRows(alpha T, weights []T, a Rows[T], y []T) {
 	if len(weights) > 0 && len(y) > 0 {
-		s.Multiply(1, len(y), len(weights), alpha, Strided[T]{weights, 0, 1}, Panels[T]{a.Data, a.Row, s.Panel}, 1, Rows[T]{y, 0})
+		s.Multiply(1, len(y), len(weights), alpha, Strided[T]{weights, 0, 1}, Panels[T]{a.Data, a.Row, s.Panel}, 1, Rows[T]{y, 0}, Upcoming[T]{})
 	}
 }
 

@@ -61,7 +61,7 @@ func conform[T Float](t *testing.T, s *Set[T]) {
 	}
 	require.Panics(t, func() { s.Dot(make([]T, 9), make([]T, 8, 9)) })
 	require.Panics(t, func() {
-		s.Multiply(2, 2, 2, 1, Strided[T]{make([]T, 4), 2, 1}, Panels[T]{make([]T, 4), 2, s.Panel}, 0, Rows[T]{make([]T, 3), 2})
+		s.Multiply(2, 2, 2, 1, Strided[T]{make([]T, 4), 2, 1}, Panels[T]{make([]T, 4), 2, s.Panel}, 0, Rows[T]{make([]T, 3), 2}, Upcoming[T]{})
 	})
 }
 
@@ -107,7 +107,7 @@ func (c checker[T]) multiply(m, n, k int) {
 				}
 			}
 		}
-		c.Multiply(m, n, k, 3, a, b, beta, Rows[T]{out.Data[guard:], out.Row})
+		c.Multiply(m, n, k, 3, a, b, beta, Rows[T]{out.Data[guard:], out.Row}, Upcoming[T]{&b.Data[0], 1000, c.random.IntN(3*m)})
 		c.same(want, out.Data, "Multiply", m, n, k)
 	}
 }

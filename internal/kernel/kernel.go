@@ -26,7 +26,7 @@ type Set[T Float] struct {
 	Panel int // columns in a tile of a product
 
 	// See the methods of the same names for the contracts.
-	strip      func(m, n, k int, a *T, aRow, aCol, ahead int, b *T, bRow, bPanel int, c *T, cRow, overwrite int, alpha, beta T)
+	strip      func(m, n, k int, a *T, aRow, aCol, ahead, aheadRow, minusQuiet int, b *T, bRow, bPanel int, c *T, cRow, overwrite int, alpha, beta T)
 	pack       func(rows, n int, dst *T, dstRow, dstPanel int, src *T, srcRow int, shift *T)
 	transpose  func(n int, dst *T, dstRow int, src *T, srcRow int, shift *T) // Lanes rows; n is a multiple of Lanes
 	dot        func(n int, x, y *T) T

@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func neonF32Strip(m, n, k int, a *float32, aRow, aCol, ahead int, b *float32, bRow, bPanel int, c *float32, cRow, overwrite int, alpha, beta float32)
+func neonF32Strip(m, n, k int, a *float32, aRow, aCol, ahead, aheadRow, minusQuiet int, b *float32, bRow, bPanel int, c *float32, cRow, overwrite int, alpha, beta float32)
 
 //go:noescape
 func neonF32Pack(rows, n int, dst *float32, dstRow, dstPanel int, src *float32, srcRow int, shift *float32)
@@ -75,7 +75,7 @@ var neonF32 = Set[float32]{
 }
 
 //go:noescape
-func neonF64Strip(m, n, k int, a *float64, aRow, aCol, ahead int, b *float64, bRow, bPanel int, c *float64, cRow, overwrite int, alpha, beta float64)
+func neonF64Strip(m, n, k int, a *float64, aRow, aCol, ahead, aheadRow, minusQuiet int, b *float64, bRow, bPanel int, c *float64, cRow, overwrite int, alpha, beta float64)
 
 //go:noescape
 func neonF64Pack(rows, n int, dst *float64, dstRow, dstPanel int, src *float64, srcRow int, shift *float64)

@@ -23,7 +23,7 @@ func portable[T Float]() *Set[T] {
 // advance returns the address n elements past p.
 func advance[T Float](p *T, n int) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), n*Size[T]())) }
 
-func stripGo[T Float](m, n, k int, a *T, aRow, aCol, _ int, b *T, bRow, bPanel int, c *T, cRow, overwrite int, alpha, beta T) {
+func stripGo[T Float](m, n, k int, a *T, aRow, aCol, _, _, _ int, b *T, bRow, bPanel int, c *T, cRow, overwrite int, alpha, beta T) {
 	for j := 0; j < n; j += portablePanel {
 		panel, width := advance(b, j/portablePanel*bPanel), min(portablePanel, n-j)
 		for i := 0; i < m; i += 2 {

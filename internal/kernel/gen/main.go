@@ -39,7 +39,7 @@ type routine struct {
 }
 
 var routines = []routine{
-	{"strip", "m, n, k int, a *T, aRow, aCol, ahead int, b *T, bRow, bPanel int, c *T, cRow, overwrite int, alpha, beta T", "", strip},
+	{"strip", "m, n, k int, a *T, aRow, aCol, ahead, aheadRow, minusQuiet int, b *T, bRow, bPanel int, c *T, cRow, overwrite int, alpha, beta T", "", strip},
 	{"pack", "rows, n int, dst *T, dstRow, dstPanel int, src *T, srcRow int, shift *T", "", pack},
 	{"transpose", "n int, dst *T, dstRow int, src *T, srcRow int, shift *T", "", transpose},
 	{"dot", "n int, x, y *T", "sum T", dot},

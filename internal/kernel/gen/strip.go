@@ -134,15 +134,10 @@ func (s *stripWriter) tile(rows, vectors int, partial bool) {
 		}
 	}
 	if rows == tileRows {
-		s.whileAtLeast(s.k, tileUnroll, func() {
-			s.move(s.spare, s.a0)
-			s.addReg(s.spare, s.ahead)
-			for step := range tileUnroll {
+		s.fetchingSteps(columns)
+		s.whileAtLeast(s.k, tileUnroll/2, func() {
+			for range tileUnroll / 2 {
 				s.step(rows, columns)
-				if step < rows {
-					s.prefetch(at(s.spare))
-					s.addReg(s.spare, s.aRow)
-				}
 			}
 		})
 	}
@@ -153,6 +148,32 @@ func (s *stripWriter) tile(rows, vectors int, partial bool) {
 	s.countDown(s.k, loop)
 	s.place(summed)
 	s.update(rows, columns)
+}
+
+// fetchingSteps takes most of a tile's steps while it fetches six upcoming rows
+// into the cache, if the tile is one of those that should.
+func (s *stripWriter) fetchingSteps(columns []cursor) {
+	skip, aheadRow := s.newLabel("skip"), s.cRow
+	s.loadArgument(s.spare, "minusQuiet")
+	s.addReg(s.spare, s.n)
+	s.branch(s.spare, less, 1, skip)
+	s.loadStride(aheadRow, "aheadRow")
+	s.whileAtLeast(s.k, tileUnroll, func() {
+		s.move(s.spare, s.a0)
+		s.addReg(s.spare, s.ahead)
+		for step := range tileUnroll {
+			s.step(tileRows, columns)
+			if step < tileRows {
+				s.prefetch(at(s.spare))
+				s.addReg(s.spare, aheadRow)
+			}
+		}
+	})
+	for range tileRows {
+		s.addReg(s.ahead, aheadRow)
+	}
+	s.loadStride(s.cRow, "cRow")
+	s.place(skip)
 }
 
 // step adds the outer product of one column of A and one row of B.
