@@ -169,9 +169,11 @@ func TestPeakMemory(t *testing.T) {
 	const allowed = (input + square) + 2*input + 10*square // the result, two copies, a few squares
 	tall := gaussian[float64](9, long, n)
 	for name, a := range map[string]matrix{
-		"tall":   tall,
-		"wide":   tall.T().Clone(),
-		"graded": testmat.ScaleCols(tall, testmat.Grading(n, 1e30)),
+		"tall":                 tall,
+		"wide":                 tall.T().Clone(),
+		"graded":               testmat.ScaleCols(tall, testmat.Grading(n, 1e30)),
+		"graded on both sides": testmat.ScaleCols(testmat.ScaleCols(tall, testmat.Grading(n, 1e30)).T().Clone(), testmat.Grading(long, 1e20)).T().Clone(),
+		"ill-conditioned":      testmat.WithSpectrum(testmat.Rand(1), long, n, testmat.Geometric(n, 1e12)),
 	} {
 		for _, o := range []svd.Options{{}, {NoGuess: true}} {
 			least := uint64(math.MaxUint64)

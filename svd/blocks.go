@@ -24,18 +24,17 @@ var blockRows = 16
 const groupRows = 2
 
 // blockSweeps rotates until the rows are orthogonal.
-func (j *jacobi[T]) blockSweeps() error {
-	return j.untilOrthogonal(func() int {
-		j.sortRows()
-		return j.eachBlockPair(func(p, q int) int { return j.mend(p, q, j.tolerance) })
-	})
+func (j *jacobi[T]) blockSweeps() error { return j.untilOrthogonal(j.blockSweep) }
+
+func (j *jacobi[T]) blockSweep() (rotations int) {
+	j.sortRows()
+	return j.eachBlockPair(j.y.Rows(), func(p, q int) int { return j.mend(p, q, j.tolerance) })
 }
 
-// eachBlockPair calls visit on every pair of rows p < q, and adds up its results.
+// eachBlockPair calls visit on every pair of rows p < q < n, and adds up its results.
 // Blocks a and b meet at step a+b, so the pairs of one step are disjoint.
-func (j *jacobi[T]) eachBlockPair(visit func(p, q int) int) int {
+func (j *jacobi[T]) eachBlockPair(n int, visit func(p, q int) int) int {
 	var total atomic.Int64
-	n := j.y.Rows()
 	blocks := (n + blockRows - 1) / blockRows
 	for step := 0; step <= 2*(blocks-1) && j.ctx.Err() == nil; step++ {
 		first := max(0, step-(blocks-1))

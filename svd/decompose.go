@@ -45,16 +45,23 @@ func Decompose[T linalg.Float](ctx context.Context, a linalg.Matrix[T], o Option
 // solve picks a route. Every route ends in the cosine test.
 func (s solver[T]) solve(in input[T], want wanted) (factors[T], error) {
 	n, m := in.y.Dims()
-	switch {
-	case s.Textbook || n < 2:
+	if s.Textbook || n < 2 {
 		j := s.start(in.y, want, keepSmallRows)
 		return j.readOff(j.textbook())
+	}
+	if in.rowsGraded && in.colsGraded && hasLongRows(in.y) {
+		// One large row makes the columns look graded. The guarantee has a factor n to spare.
+		if qr := factor.ByGram(s.ctx, in.y, 4*float64(n)); qr != nil {
+			return s.shortened(qr.R, qr.TimesQ, qr.Copy, want, keepSmallRows)
+		}
+	}
+	switch {
 	case in.needsElimination():
 		return s.byElimination(in, want)
-	case !in.rowsGraded && !in.colsGraded:
+	case !in.rowsGraded && (!in.colsGraded || in.hasFewShortColumns()):
 		return s.even(in.y, n, want)
 	case !in.rowsGraded && m >= 2*n:
-		// A few short columns among many seldom matter, and the result shows if they did.
+		// Short columns among many seldom matter, and the result shows if they did.
 		if f, err := s.even(in.y, n, want); err != nil || !graded(f.values[0], f.values[n-1], n) {
 			return f, err
 		}
@@ -72,8 +79,10 @@ func (s solver[T]) even(y linalg.Operand[T], keep int, want wanted) (factors[T],
 	case n < 2 || n*n <= textbookWork/m:
 		j := s.start(y, want, dropNoise)
 		return j.readOff(j.textbook())
+	case s.NoGuess && want.right && n >= recoverRows && m < 8*n:
+		return s.withoutTurns(y, want)
 	case s.NoGuess:
-		return s.byShortQR(working(y), want, dropNoise)
+		return s.byShortQR(y, want, dropNoise)
 	}
 	gram, loan := factor.Borrow[T](n, n)
 	defer loan.Return()

@@ -39,7 +39,7 @@
 //
 // # Reading order
 //
-// The whole method is in the first three files. Each of the next seven makes it
+// The whole method is in the first three files. Each of the next eight makes it
 // faster in one way, and can be read alone.
 //
 //	rotation.go      one rotation
@@ -47,6 +47,7 @@
 //	decompose.go     the driver
 //	survey.go        scale the input and choose a route
 //	triangular.go    rotate a triangular factor instead: shorter rows, fewer sweeps
+//	long.go          shorten long rows before pivoting
 //	blocks.go        sweep in cache-sized blocks, on all cores
 //	recover.go       rotate one factor, and recover the other afterwards
 //	guess.go         start from nearly orthogonal rows

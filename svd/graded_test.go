@@ -30,7 +30,7 @@ func TestGradedColumns(t *testing.T) {
 
 func testGradedColumns[T linalg.Float](t *testing.T) {
 	rng := testmat.Rand(8)
-	shapes := [][2]int{{3, 3}, {8, 8}, {13, 7}, {12, 12}, {30, 9}, {5, 5}, {18, 18}}
+	shapes := [][2]int{{3, 3}, {8, 8}, {13, 7}, {12, 12}, {30, 9}, {5, 5}, {18, 18}, {100, 6}}
 	var problems []problem[T]
 	for _, cond := range byPrecision[T]([]float64{1e1, 1e4, 1e8}, []float64{1e1, 1e2, 1e3}) {
 		for _, span := range byPrecision[T]([]float64{1, 1e3, 1e8, 1e30, 1e100, 1e300}, []float64{1, 1e2, 1e4, 1e10, 1e25, 1e50}) {
@@ -48,6 +48,29 @@ func testGradedColumns[T linalg.Float](t *testing.T) {
 				name := fmt.Sprintf("B D, cond %g, %s over %g", cond, order, span)
 				problems = append(problems, oracleProblem[T](name, testmat.ScaleCols(b, d), jacobiBound[T](n, cond)))
 			}
+		}
+	}
+	solveAll(t, problems...)
+}
+
+// In a tall table, some rows are far shorter than the rest. The others still
+// determine every value, so the bound for B D holds.
+func TestTallWithShortRows(t *testing.T) {
+	bothPrecisions(t, testTallWithShortRows[float64], testTallWithShortRows[float32])
+}
+
+func testTallWithShortRows[T linalg.Float](t *testing.T) {
+	const m, n = 120, 6
+	rng := testmat.Rand(10)
+	var problems []problem[T]
+	for _, cond := range byPrecision[T]([]float64{2, 30, 1e4, 1e8}, []float64{2, 30, 1e3}) {
+		for _, span := range []float64{1, 1e3, 1e12} {
+			b := testmat.WithSpectrum(rng, m, n, testmat.Geometric(n, cond))
+			for i := 0; i < m; i += 10 {
+				linalg.Scale(1e-9, b.Row(i))
+			}
+			a := testmat.ScaleCols(b, testmat.Shuffled(rng, testmat.Grading(n, span)))
+			problems = append(problems, oracleProblem[T](fmt.Sprintf("cond %g over %g", cond, span), a, jacobiBound[T](n, cond)))
 		}
 	}
 	solveAll(t, problems...)

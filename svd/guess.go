@@ -36,6 +36,7 @@ func (s solver[T]) byGuess(y linalg.Operand[T], gram linalg.Matrix[T], keep int,
 	}
 	// The next level starts at the first short row; find it from the far end.
 	j.measure(0)
+	j.raiseFloor()
 	frozen := keep
 	for ; frozen > 1; frozen-- {
 		if j.measure(frozen - 1); j.norms[frozen-1] >= j.norms[0]*j.resolved() {

@@ -1,6 +1,6 @@
 package svd
 
-// What was slow: after a guess most pairs are orthogonal already, yet a sweep
+// What was slow: after a guess, or a few sweeps, most pairs are orthogonal already, yet a sweep
 // spends an inner product on each to find that out.
 //
 // What changes: the product Y·Yᵀ gives all the cosines at once, several times
@@ -27,7 +27,8 @@ func (j *jacobi[T]) guidedSweeps() error {
 	space, loan := factor.Borrow[T](j.y.Rows(), j.y.Rows())
 	defer loan.Return()
 	for range maxGuidedSweeps {
-		found := j.findSuspects(space)
+		n := j.pastLast(1, j.y.Rows(), math.SmallestNonzeroFloat64) // zero rows need no test
+		found := j.findSuspects(space.View(0, 0, n, n))
 		var guessErr error
 		rotations, err := j.record(func() (rotations int) {
 			if found.worst > j.tolerance {
@@ -43,6 +44,20 @@ func (j *jacobi[T]) guidedSweeps() error {
 		}
 	}
 	return j.blockSweeps()
+}
+
+// blockThenGuidedSweeps does without a guess: plain sweeps run until most pairs pass.
+func (j *jacobi[T]) blockThenGuidedSweeps() error {
+	n := j.y.Rows()
+	for range maxSweeps {
+		j.measureAll()
+		if rotations, err := j.record(j.blockSweep); rotations == 0 || err != nil {
+			return err
+		} else if rotations < n*(n-1)/6 {
+			return j.guidedSweeps()
+		}
+	}
+	return ErrNoConvergence
 }
 
 // suspects are the pairs whose cosine is above half the tolerance. Mending those
@@ -61,7 +76,7 @@ type rowSuspects struct {
 }
 
 func (j *jacobi[T]) findSuspects(gram linalg.Matrix[T]) suspects[T] {
-	n := j.y.Rows()
+	n := gram.Rows()
 	inverse, norms := j.gram(gram, 0)
 	copy(j.norms, norms)
 	j.raiseFloor()
@@ -101,12 +116,12 @@ func (j *jacobi[T]) cure(found suspects[T]) (pairs int, err error) {
 	pairs = j.rotateSimultaneously(found)
 
 	// Find the runs of rows that large angles link, from the last row up.
-	for end := j.y.Rows(); end > 0; {
+	for end := len(found.rows); end > 0; {
 		start, large := end-1, 0
 		for row := end - 1; row >= start; row-- {
 			start, large = min(start, found.rows[row].reach), large+found.rows[row].large
 		}
-		if size := end - start; large > 4*size && large > size*size/32 {
+		if size := end - start; !j.NoGuess && large > 4*size && large > size*size/32 {
 			if err := j.guess(start, end); err != nil {
 				return 0, err
 			}
@@ -116,7 +131,7 @@ func (j *jacobi[T]) cure(found suspects[T]) (pairs int, err error) {
 		end = start
 	}
 
-	return pairs + j.eachBlockPair(func(p, q int) int {
+	return pairs + j.eachBlockPair(len(found.rows), func(p, q int) int {
 		if found.cosines.At(q, p) == 0 {
 			return 0
 		}

@@ -57,8 +57,9 @@ var (
 	// ErrNotSemidefinite is returned by [Semidefinite].
 	ErrNotSemidefinite = factor.ErrNotSemidefinite
 	// ErrNoConvergence means that the cosine test still failed after the last
-	// sweep allowed. No input is known to cause it.
-	ErrNoConvergence = errors.New("the rotations did not converge")
+	// sweep allowed, which no input is known to cause, or that [Truncated] reached
+	// the caller's limit.
+	ErrNoConvergence = errors.New("no convergence")
 	// ErrShape reports a matrix or a count that does not fit the task.
 	ErrShape = errors.New("wrong shape")
 	// ErrNoVectors reports a method of [Result] that needs a factor which

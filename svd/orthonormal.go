@@ -4,17 +4,31 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/linalg"
 )
 
-// complete fills the rows of basis from rank on with unit vectors orthogonal to
+// complete fills the zero rows of basis from rank on with unit vectors orthogonal to
 // all the others. A zero singular value leaves its vector free, but callers
 // expect an orthonormal factor.
+//
+// The first n columns have room enough: a QR factorisation of that part of the
+// known rows leaves over just the directions that are needed.
 func (s solver[T]) complete(basis linalg.Matrix[T], rank int) error {
-	n, m := basis.Dims()
-	missing := basis.View(rank, 0, n-rank, m)
-	fillRandom(missing, uint64(rank))
-	return s.orthonormalize(missing, basis.View(0, 0, rank, m))
+	n := basis.Rows()
+	missing := linalg.New[T](n-rank, n)
+	for i := range missing.Rows() {
+		missing.Set(i, rank+i, 1)
+	}
+	if rank > 0 {
+		qr, err := factor.UnpivotedQR(s.ctx, working(basis.View(0, 0, rank, n)))
+		if err != nil {
+			return err
+		}
+		missing = qr.TimesQ(missing)
+	}
+	basis.View(rank, 0, n-rank, n).CopyFrom(missing)
+	return nil
 }
 
 func fillRandom[T linalg.Float](m linalg.Matrix[T], seed uint64) {

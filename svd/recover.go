@@ -1,10 +1,10 @@
 package svd
 
-// What was slow: to know the left factor, every rotation is applied twice, to y
-// and to turns.
+// What was slow: to know both factors, every rotation is applied twice, to y and
+// to turns.
 //
-// What changes: only y is rotated, which gives the right vectors v. Then v·Yᵀ is σ
-// times the left vector, and a QR factorisation makes those rows orthonormal.
+// What changes: only y is rotated, which gives the left vectors. Each of those times
+// Y is σ times its right vector, and a QR factorisation makes these rows orthonormal.
 //
 // What holds: each of those rows errs by u·σ₁, and so does the correction, since QR
 // mends the short rows by the long ones. That is harmless only if Y is not graded.
@@ -20,23 +20,24 @@ import (
 // the factorisation. BenchmarkDecompose calibrates it.
 var recoverRows = 48
 
-// withoutTurns finds the left factor of an even, square y by plain sweeps.
-func (s solver[T]) withoutTurns(y linalg.Matrix[T], want wanted) (factors[T], error) {
-	j := s.start(y, wanted{right: true}, dropNoise)
-	f, err := j.readOff(j.blockSweeps())
+// withoutTurns finds the right factor of an even y without the guess.
+func (s solver[T]) withoutTurns(y linalg.Operand[T], want wanted) (factors[T], error) {
+	f, err := s.byShortQR(y, wanted{left: true}, dropNoise)
 	if err != nil {
 		return f, err
 	}
-	qr, err := factor.UnpivotedQR(s.ctx, working(linalg.Mul(f.right, y.T())))
+	images := factor.NewPadded[T](y.Dims())
+	linalg.MulInto(images, 1, f.left, y, 0)
+	qr, err := factor.UnpivotedQR(s.ctx, images)
 	if err != nil {
 		return f, err
 	}
-	signs := linalg.New[T](y.Dims())
+	signs := linalg.New[T](qr.R.Dims())
 	for i := range signs.Rows() {
 		signs.Set(i, i, T(math.Copysign(1, float64(qr.R.At(i, i)))))
 	}
-	if f.left = qr.TimesQ(signs); !want.right {
-		f.right = linalg.Matrix[T]{}
+	if f.right = qr.TimesQ(signs); !want.left {
+		f.left = linalg.Matrix[T]{}
 	}
 	return f, nil
 }

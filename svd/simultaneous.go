@@ -34,7 +34,7 @@ var simultaneousShare = 0.25
 // rotateSimultaneously takes the tiny angles off the list of suspects and applies
 // them, if there are enough. It returns their number.
 func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int) {
-	n, tiny := j.y.Rows(), j.tinyAngle()
+	n, tiny := len(found.rows), j.tinyAngle()
 	for _, row := range found.rows {
 		pairs += row.tiny
 	}

@@ -83,6 +83,19 @@ func (in input[T]) needsElimination() bool {
 		largest > math.Ldexp(smallest, maxExponent[T]()-16)
 }
 
+// hasFewShortColumns picks out long rows in which some columns are short by chance.
+// Rounding in the others, which outnumber the rows, buries whatever only they know.
+func (in input[T]) hasFewShortColumns() bool {
+	n, m := in.y.Dims()
+	largest, short := float64(linalg.MaxAbs(in.colSizes)), 0
+	for _, size := range in.colSizes {
+		if size == 0 || graded(largest, float64(size), n) {
+			short++
+		}
+	}
+	return m >= 16*n && short <= m/4
+}
+
 // sizes returns the sum of magnitudes in each row and in each column.
 func sizes[T linalg.Float](a linalg.Matrix[T]) (rows, cols []T) {
 	m, n := a.Dims()

@@ -38,32 +38,9 @@ func (s solver[T]) through(factorise factorisation[T], y linalg.Matrix[T], want 
 	return f, err
 }
 
-// shortenFrom is the number of entries from which pivoting on long rows is slow.
-var shortenFrom = 1 << 17
-
-// byShortQR is byQR for a y whose columns are not graded. If its rows are long, a
-// faster factorisation without pivots shortens them first.
-func (s solver[T]) byShortQR(y linalg.Matrix[T], want wanted, policy noisePolicy) (factors[T], error) {
-	if n, m := y.Dims(); m < 4*n || n*m < shortenFrom {
-		return s.byQR(y, want, policy)
-	}
-	qr, err := factor.UnpivotedQR(s.ctx, y)
-	if err != nil {
-		return factors[T]{}, err
-	}
-	f, err := s.byQR(working(qr.R.T()), want, policy)
-	if err == nil && want.right {
-		f.right, f.spare = qr.TimesQ(f.right), y.Data()
-	}
-	return f, err
-}
-
 // byQR decomposes y, which it destroys, through its triangular factor.
 func (s solver[T]) byQR(y linalg.Matrix[T], want wanted, policy noisePolicy) (factors[T], error) {
 	return s.through(factor.PivotedQR, y, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
-		if s.NoGuess && policy == dropNoise && want.left && r.Rows() >= recoverRows {
-			return s.withoutTurns(r, want)
-		}
 		return s.rowGraded(r, want, policy)
 	})
 }
@@ -75,9 +52,13 @@ var guessRows = 24
 // rowGraded decomposes r = D·B, which it destroys, where the diagonal D holds the
 // grading and B is well conditioned.
 func (s solver[T]) rowGraded(r linalg.Matrix[T], want wanted, policy noisePolicy) (factors[T], error) {
-	if s.NoGuess || r.Rows() < guessRows {
+	if r.Rows() < guessRows {
 		j := s.start(r, want, policy)
 		return j.readOff(j.blockSweeps())
+	}
+	if s.NoGuess {
+		j := s.start(r, want, policy)
+		return j.readOff(j.blockThenGuidedSweeps())
 	}
 	// A guess mixes all rows, and would bury the short ones under the long ones'
 	// errors. One more factorisation moves the grading to the columns as well, where
@@ -94,11 +75,10 @@ func (s solver[T]) rowGraded(r linalg.Matrix[T], want wanted, policy noisePolicy
 
 // bySortedQR puts the largest columns first, if they differ, and factors.
 func (s solver[T]) bySortedQR(in input[T], want wanted) (factors[T], error) {
-	y := working(in.y)
 	if !in.colsGraded {
-		return s.byShortQR(y, want, keepSmallRows)
+		return s.byShortQR(in.y, want, keepSmallRows)
 	}
-	order := descending(in.colSizes)
+	y, order := working(in.y), descending(in.colSizes)
 	gatherColumns(y, order)
 	f, err := s.byQR(y, want, keepSmallRows)
 	inverse := make([]int, len(order))

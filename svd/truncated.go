@@ -19,6 +19,9 @@ type TruncatedOptions struct {
 	// singular value is about the square of that. The default is the square root
 	// of [linalg.Epsilon].
 	Tolerance float64
+	// MaxIterations, if positive, ends a slow iteration with [ErrNoConvergence], for
+	// a caller that has a cheaper way to go on than [Decompose].
+	MaxIterations int
 }
 
 // Truncated returns the k largest singular values of a and their vectors, touching
@@ -42,7 +45,7 @@ func Truncated[T linalg.Float](ctx context.Context, a linalg.Operand[T], k int, 
 			solver: solver[T]{&job{ctx: ctx}}, a: a, k: k, block: block,
 			v: factor.NewPadded[T](capacity, n), u: factor.NewPadded[T](capacity, m), ua: factor.NewPadded[T](capacity, n),
 		}
-		r, err := l.iterate(o.Seed, cmp.Or(o.Tolerance, math.Sqrt(linalg.Epsilon[T]())))
+		r, err := l.iterate(o)
 		if err != nil {
 			return nil, fmt.Errorf("svd: %w", err)
 		}
@@ -78,14 +81,15 @@ func rowsOf[T linalg.Float](m linalg.Matrix[T], start, count int) linalg.Matrix[
 }
 
 // iterate returns no result, and no error, if a is better left to Decompose.
-func (l *lanczos[T]) iterate(seed uint64, tolerance float64) (*Result[T], error) {
+func (l *lanczos[T]) iterate(o TruncatedOptions) (*Result[T], error) {
+	tolerance := cmp.Or(o.Tolerance, math.Sqrt(linalg.Epsilon[T]()))
 	m, n := l.a.Dims()
 	next := factor.NewPadded[T](l.block, n)
-	fillRandom(next, seed)
+	fillRandom(next, o.Seed)
 	if err := l.orthonormalize(next, rowsOf(l.v, 0, 0)); err != nil {
 		return nil, err
 	}
-	for iteration := 1; iteration <= max(30, 2*min(m, n)/l.block); iteration++ {
+	for iteration := 1; iteration <= cmp.Or(max(0, o.MaxIterations), max(30, 2*min(m, n)/l.block)); iteration++ {
 		// 1. Extend the bases by a block each.
 		if ok, err := l.extend(next); !ok || err != nil {
 			return nil, err
@@ -118,6 +122,9 @@ func (l *lanczos[T]) iterate(seed uint64, tolerance float64) (*Result[T], error)
 			linalg.MulInto(rowsOf(l.u, 0, l.size), 1, kept.left, u, 0)
 			linalg.MulInto(rowsOf(l.ua, 0, l.size), 1, kept.left, ua, 0)
 		}
+	}
+	if o.MaxIterations > 0 {
+		return nil, fmt.Errorf("%w in %d iterations", ErrNoConvergence, o.MaxIterations)
 	}
 	return nil, nil
 }

@@ -22,6 +22,12 @@ var ErrNotSemidefinite = errors.New("the matrix is not positive semi-definite")
 // on that entry, or at most the share noise of it. A column in small units is
 // therefore not lost beside a large one.
 func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64) (linalg.Matrix[T], error) {
+	f, _, err := cholesky(ctx, g, noise)
+	return f, err
+}
+
+// cholesky also returns the column that each row of F eliminates.
+func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64) (f linalg.Matrix[T], pivots []int, err error) {
 	const panel = 64
 	n, eps := g.Rows(), linalg.Epsilon[T]()
 	noise = max(noise, min(float64(max(n, 16))*eps, math.Sqrt(eps)/4))
@@ -34,25 +40,27 @@ func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 		c.columns[i], largest = column{i, d, noise * d}, max(largest, d)
 	}
 
-	f := NewPadded[T](min(n, panel), n)
+	f, pivots = NewPadded[T](min(n, panel), n), make([]int, 0, min(n, panel))
 	c.pending = NewPadded[T](min(n, panel), n)
-	rank := 0
 	for pivot := c.pivot(); pivot >= 0; pivot = c.pivot() {
 		if err := ctx.Err(); err != nil {
-			return f, err
+			return f, nil, err
 		}
-		if rank == f.Rows() {
-			f = grown(f, min(n, 4*rank))
-		}
-		if c.waiting >= panel && rank >= firstPanel {
+		rank := len(pivots)
+		switch {
+		case rank < firstPanel && rank == f.Rows():
+			f, c.pending = grown(f, min(firstPanel, 4*rank)), grown(c.pending, min(firstPanel, 4*rank))
+		case rank == firstPanel:
+			f = grown(f, n)
+			defer c.copyOut().Return()
 			c.update()
-		} else if c.waiting == c.pending.Rows() {
-			c.pending = grown(c.pending, min(firstPanel, 4*c.waiting))
+		case rank > firstPanel && c.waiting == panel:
+			c.update()
 		}
+		pivots = append(pivots, c.columns[pivot].index)
 		c.eliminate(pivot, f.Row(rank))
-		rank++
 	}
-	return f.View(0, 0, rank, n), c.checkRemainder(largest)
+	return f.View(0, 0, len(pivots), n), pivots, c.checkRemainder(largest)
 }
 
 // A complement is what remains of G, in the columns that have not been pivots. A
@@ -60,7 +68,7 @@ func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 type complement[T linalg.Float] struct {
 	columns []column
 	g       linalg.Matrix[T]
-	updated linalg.Matrix[T] // lower triangle; it takes over from g at the first update
+	updated linalg.Matrix[T] // lower triangle; it takes over from g after the first panel
 	pending linalg.Matrix[T] // the waiting rows of F that are yet to be taken from it
 	waiting int
 	weights []T
@@ -132,17 +140,21 @@ func (c *complement[T]) extract(place int, row []T) {
 	}
 }
 
+// copyOut starts the updated matrix, in borrowed memory.
+func (c *complement[T]) copyOut() (loan *kernel.Loan) {
+	size := len(c.columns)
+	c.updated, loan = Borrow[T](size, size)
+	parallel.Rows(size, size, func(start, end int) {
+		for i := start; i < end; i++ {
+			c.gather(c.columns[i].index, c.updated.Row(i)[:i+1])
+		}
+	})
+	return loan
+}
+
 // update takes the waiting rows off in one product.
 func (c *complement[T]) update() {
 	size := len(c.columns)
-	if c.updated.Rows() == 0 {
-		c.updated = NewPadded[T](size, size)
-		parallel.Rows(size, size, func(start, end int) {
-			for i := start; i < end; i++ {
-				c.gather(c.columns[i].index, c.updated.Row(i)[:i])
-			}
-		})
-	}
 	rows := c.pending.View(0, 0, c.waiting, size)
 	linalg.MulLowerInto(c.updated.View(0, 0, size, size), -1, rows.T(), rows, 1)
 	c.waiting = 0

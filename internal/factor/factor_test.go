@@ -55,6 +55,25 @@ func TestUnpivotedQR(t *testing.T) {
 	})
 }
 
+func TestByGram(t *testing.T) {
+	r := testmat.Rand(2)
+	const n, m = 29, 700
+	identity := linalg.Identity[float64](n)
+	for _, cond := range []float64{1, 3, 10, 1e3, 1e5} {
+		b, scales := testmat.WithSpectrum(r, m, n, testmat.Geometric(n, cond)), testmat.Shuffled(r, testmat.Grading(n, 1e60))
+		qr := factor.ByGram(t.Context(), testmat.ScaleCols(b.Clone(), scales).T(), 1e9)
+		require.NotNil(t, qr, "cond %g", cond)
+		q := qr.TimesQ(identity)
+		requireProduct(t, identity, q, q.T())
+		unscaled := testmat.Fill[float64](n, n, func(i, j int) float64 { return qr.R.At(i, j) / scales[j] })
+		requireProduct(t, b, q.T(), unscaled)
+	}
+	require.Nil(t, factor.ByGram(t.Context(), testmat.WithSpectrum(r, m, n, testmat.Geometric(n, 1e9)).T(), 1e12))
+	require.Nil(t, factor.ByGram(t.Context(), testmat.WithSpectrum(r, m, n, testmat.Geometric(n, 1e3)).T(), 10))
+	require.Nil(t, factor.ByGram(t.Context(), linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e-160, 0}}), 1e9))
+	require.Nil(t, factor.ByGram(t.Context(), linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e160, 0}}), 1e9))
+}
+
 func TestEliminate(t *testing.T) {
 	ofRank(func(y matrix, _ int) {
 		u := y.Clone()

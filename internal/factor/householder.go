@@ -37,11 +37,14 @@ func ReflectorBlock(n int) int { return min(max(n/8&^15, 32), 96) }
 
 // ApplyReflectors multiplies c on the right by the reflectors in the rows of v,
 // the last one first.
-func ApplyReflectors[T linalg.Float](c, v linalg.Matrix[T], tau []T) { reflect(c, v, tau, false) }
+func ApplyReflectors[T linalg.Float](c, v linalg.Matrix[T], tau []T) {
+	reflect(c, c.Cols(), v, tau, false)
+}
 
 // reflect writes the reflectors as I - vᵀTv with a triangular T (Schreiber and
-// Van Loan 1989), so that the work is all in products.
-func reflect[T linalg.Float](c, v linalg.Matrix[T], tau []T, firstToLast bool) {
+// Van Loan 1989), so that the work is all in products. Past its first filled
+// columns, c is zero.
+func reflect[T linalg.Float](c linalg.Matrix[T], filled int, v linalg.Matrix[T], tau []T, firstToLast bool) {
 	count := v.Rows()
 	space, loan := kernel.Borrow[T](2 * count * (count + c.Rows()))
 	defer loan.Return()
@@ -55,7 +58,7 @@ func reflect[T linalg.Float](c, v linalg.Matrix[T], tau []T, firstToLast bool) {
 		kernel.For[T]().AddRows(-tau[i], overlaps.Row(i)[:i], rowsOf(t, 0, 0), t.Row(i)[:i])
 		t.Set(i, i, tau[i])
 	}
-	linalg.MulInto(along, 1, c, v.T(), 0)
+	linalg.MulInto(along, 1, c.View(0, 0, c.Rows(), filled), v.View(0, 0, count, filled).T(), 0)
 	if firstToLast {
 		linalg.MulInto(weights, 1, along, t.T(), 0)
 	} else {

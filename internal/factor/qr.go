@@ -17,19 +17,6 @@ type QR[T linalg.Float] struct {
 	tau        []T
 }
 
-// TimesQ returns c*Q for a c of n columns.
-func (f QR[T]) TimesQ(c linalg.Matrix[T]) linalg.Matrix[T] {
-	n, m := f.reflectors.Dims()
-	product := linalg.New[T](c.Rows(), m)
-	product.View(0, 0, c.Rows(), n).CopyFrom(c)
-	block := ReflectorBlock(n)
-	for k := (n - 1) / block * block; k >= 0; k -= block {
-		count := min(block, n-k)
-		ApplyReflectors(product.View(0, k, c.Rows(), m-k), f.reflectors.View(k, k, count, m-k), f.tau[k:])
-	}
-	return product
-}
-
 // panelRows is the number of steps whose updates wait for one product.
 const panelRows = 32
 

@@ -27,7 +27,7 @@ func (f QR[T]) reduce(ctx context.Context, start, end int) {
 		mid := start + min(64, ((end-start)/2+leaf-1)/leaf*leaf)
 		f.reduce(ctx, start, mid)
 		if ctx.Err() == nil {
-			reflect(y.View(mid, col, end-mid, y.Cols()-col), y.View(start, col, mid-start, y.Cols()-col), f.tau[start:], true)
+			reflect(y.View(mid, col, end-mid, y.Cols()-col), y.Cols()-col, y.View(start, col, mid-start, y.Cols()-col), f.tau[start:], true)
 			f.reduce(ctx, mid, end)
 		}
 		return

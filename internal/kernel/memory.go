@@ -28,16 +28,18 @@ type Loan struct {
 	class int
 }
 
-// idle holds returned loans by the logarithm of their size.
-var idle [bits.UintSize]sync.Pool
+// idle holds returned loans by size, in four classes for each power of two.
+var idle [4 * bits.UintSize]sync.Pool
 
 // Borrow returns n elements of arbitrary content, aligned to a cache line.
 func Borrow[T Float](n int) ([]T, *Loan) {
-	class := bits.Len(uint(max(n*Size[T](), 4096) - 1))
+	last := uint(max(n*Size[T](), 4096) - 1)
+	shift := bits.Len(last) - 3
+	class := 4*shift + int(last>>shift&3)
 	loan, _ := idle[class].Get().(*Loan)
 	if loan == nil {
-		// The allocator aligns a power of two of this size to a cache line.
-		loan = &Loan{Alloc[float64](1 << class / 8), class}
+		// The allocator aligns anything this large to a cache line.
+		loan = &Loan{Alloc[float64](int(last>>shift+1) << shift / 8), class}
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&loan.words[0])), n), loan
 }
