@@ -141,8 +141,8 @@ func (m Matrix[T]) Clone() Matrix[T] { return m.lazy().Clone() }
 
 // Zero sets every element to zero.
 func (m Matrix[T]) Zero() {
-	for i := range m.rows {
-		clear(m.Row(i))
+	for start := 0; start < len(m.data); start += m.stride {
+		clear(m.data[start:][:m.cols])
 	}
 }
 

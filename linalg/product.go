@@ -205,6 +205,8 @@ func (p *product[T]) gridFor(workers, chunks int) grid {
 		switch {
 		case tasks >= most, tasks >= workers && !cheap && (tasks%workers == 0 || tasks > 8*workers):
 			return g
+		case p.beta != 0 && height >= 96 && 4*height >= width:
+			g.rows++ // an update: the core that holds a row of C keeps it
 		case width >= 2*p.set.Panel && (width >= height || (height < 256 && width >= 128)) && !p.lower:
 			g.cols++
 		case height >= 4*kernel.StripRows:

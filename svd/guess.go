@@ -78,9 +78,7 @@ func (j *jacobi[T]) guess(start, end int) error {
 			return err
 		}
 		j.transform(start, w, 0)
-		for row := start; row < window; row++ {
-			j.measure(row)
-		}
+		j.measureRows(start, window)
 		start = max(start+1, j.pastLast(start, window, j.norms[start]*j.resolved()))
 	}
 	return nil

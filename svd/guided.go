@@ -131,8 +131,9 @@ func (j *jacobi[T]) cure(found suspects[T]) (pairs int, err error) {
 		end = start
 	}
 
+	cosines, stride := found.cosines.Data(), found.cosines.Stride()
 	return pairs + j.eachBlockPair(len(found.rows), func(p, q int) int {
-		if found.cosines.At(q, p) == 0 {
+		if cosines[q*stride+p] == 0 {
 			return 0
 		}
 		return j.mend(p, q, j.tolerance/2)

@@ -44,17 +44,16 @@ func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int) {
 	k, loan := factor.Borrow[T](n, n)
 	defer loan.Return()
 	k.Zero()
-	squares := 0.0
+	all, stride, squares := k.Data(), k.Stride(), 0.0
 	for q := range n {
-		row := found.cosines.Row(q)[:q]
+		row, angles := found.cosines.Row(q)[:q], k.Row(q)
 		for p, cosine := range row {
 			if cosine == 0 {
 				continue
 			}
 			// An angle that underflows is left for a single rotation, which can cope.
 			if angle := firstOrderAngle(j.norms[p], j.norms[q], float64(cosine)); math.Abs(angle) <= tiny && math.Abs(angle) >= j.smallest {
-				k.Set(q, p, T(angle))
-				k.Set(p, q, T(-angle))
+				angles[p], all[p*stride+q] = T(angle), T(-angle)
 				row[p], squares = 0, squares+angle*angle
 			}
 		}

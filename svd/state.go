@@ -112,12 +112,18 @@ func (j *jacobi[T]) setNorm(row int, norm float64) {
 }
 
 func (j *jacobi[T]) measureAll() {
-	parallel.Rows(j.y.Rows(), j.y.Cols(), func(start, end int) {
-		for row := start; row < end; row++ {
-			j.measure(row)
-		}
-	})
+	if n, m := j.y.Dims(); n*m <= 1024 {
+		j.measureRows(0, n) // a closure would cost more than the work
+	} else {
+		parallel.Rows(n, m, j.measureRows)
+	}
 	j.raiseFloor()
+}
+
+func (j *jacobi[T]) measureRows(start, end int) {
+	for row := start; row < end; row++ {
+		j.measure(row)
+	}
 }
 
 // raiseFloor follows the longest row, which grows towards the largest singular value.

@@ -3,6 +3,7 @@ package eigen
 import (
 	"math"
 
+	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/internal/kernel"
 )
 
@@ -11,6 +12,7 @@ import (
 // rows. The last element of e is scratch.
 func implicitQL(d, e []float64, q matrix) {
 	n, set := len(d), kernel.For[float64]()
+	data, stride := q.Data(), q.Stride()
 	e[n-1] = 0
 	negligible := roundoff / 2 * max(set.MaxAbs(d), set.MaxAbs(e))
 	for i := range n {
@@ -27,13 +29,13 @@ func implicitQL(d, e []float64, q matrix) {
 				break
 			}
 			gap := (d[low+1] - d[low]) / (2 * e[low])
-			shift := d[low] - e[low]/(gap+math.Copysign(length(gap, 1), gap))
+			shift := d[low] - e[low]/(gap+math.Copysign(factor.Hypot(gap, 1), gap))
 
 			// Chase the bulge from the bottom of the block to its top.
 			lead, cos, sin, moved := d[high]-shift, 1.0, 1.0, 0.0
 			for i := high - 1; i >= low; i-- {
 				bulge, coupling := sin*e[i], cos*e[i]
-				e[i+1] = length(bulge, lead)
+				e[i+1] = factor.Hypot(bulge, lead)
 				cos, sin = 1, 0
 				if e[i+1] != 0 {
 					cos, sin = lead/e[i+1], bulge/e[i+1]
@@ -42,18 +44,10 @@ func implicitQL(d, e []float64, q matrix) {
 				mixed := (d[i]-below)*sin + 2*cos*coupling
 				moved = sin * mixed
 				d[i+1], lead = below+moved, cos*mixed-coupling
-				set.Rotate(q.Row(i), q.Row(i+1), cos, sin)
+				set.Rotate(data[i*stride:][:n], data[(i+1)*stride:], cos, sin)
 			}
 			d[low] -= moved
 			e[low], e[high] = lead, 0
 		}
 	}
-}
-
-// length is math.Hypot, but quick for arguments that are far from overflow.
-func length(x, y float64) float64 {
-	if square := x*x + y*y; square > 0x1p-900 {
-		return math.Sqrt(square)
-	}
-	return math.Hypot(x, y)
 }

@@ -30,7 +30,7 @@ func tridiagonalize(ctx context.Context, work workspace, n, k int) (tridiagonal,
 	t := tridiagonal{diagonal: work.lists.Row(0)[:n], offDiagonal: work.lists.Row(1)[:n], tau: work.lists.Row(2), reflectors: work.square[1]}
 	t.offDiagonal[n-1] = 0
 	stop := newEarlyStop(n, k, work.square[2])
-	pairs, swapped, weights := rowsOf(work.pairs, 0), rowsOf(work.swapped, 0), work.weights
+	triangle, pairs, swapped, weights := rowsOf(a), rowsOf(work.pairs), rowsOf(work.swapped), work.weights
 	for size := n; size > 0; {
 		if err := ctx.Err(); err != nil {
 			return t, err
@@ -64,15 +64,15 @@ func tridiagonalize(ctx context.Context, work workspace, n, k int) (tridiagonal,
 
 			// Whole vectors are faster. Past size, v is zero and w is never used.
 			v = v[:padded(size)]
-			w := symmetricTimes(a, v, work.sums)[:len(v)]
+			w := symmetricTimes(triangle, v, work.sums)[:len(v)]
 			set.DotRows(waiting, 1, swapped, v, 0, weights, 1)
 			set.AddRows(-1, weights[:waiting], pairs, w)
 			set.Axpy(-tau/2*set.Dot(w, v), v, w)
 			set.Scale(tau, w, w)
-			copy(work.pairs.Row(waiting), v)
-			copy(work.pairs.Row(waiting+1), w)
-			copy(work.swapped.Row(waiting), w)
-			copy(work.swapped.Row(waiting+1), v)
+			for i, row := range [2][]float64{v, w} {
+				copy(pairs.Data[(waiting+i)*pairs.Row:], row)
+				copy(swapped.Data[(waiting+1-i)*swapped.Row:], row)
+			}
 		}
 		for i := range size {
 			a.Row(i)[i] *= 2
@@ -97,7 +97,7 @@ func partsFor(n int) int {
 // symmetricTimes returns (L + Lᵀ)x, where L is the lower triangle of a. The
 // caller has halved the diagonal and put zeros after it, so that the kernel can
 // read whole vectors, and each element only once.
-func symmetricTimes(a matrix, x []float64, sums matrix) []float64 {
+func symmetricTimes(a kernel.Rows[float64], x []float64, sums matrix) []float64 {
 	n, parts := len(x), partsFor(len(x))
 	if parts == 1 {
 		triangleRows(a, x, 0, n, sums.Row(0), sums.Row(1))
@@ -114,11 +114,12 @@ func symmetricTimes(a matrix, x []float64, sums matrix) []float64 {
 }
 
 // triangleRows sets y[:end] to the share of (L + Lᵀ)x that comes from the given rows of L.
-func triangleRows(a matrix, x []float64, start, end int, y, dots []float64) {
+func triangleRows(a kernel.Rows[float64], x []float64, start, end int, y, dots []float64) {
 	set := kernel.For[float64]()
 	clear(y[:end])
 	for i := start; i < end; i += 4 {
-		dots[i], dots[i+1], dots[i+2], dots[i+3] = set.DotAxpy4(rowsOf(a, i), x[:padded(i+4)], y, x[i:])
+		rows := kernel.Rows[float64]{Data: a.Data[i*a.Row:], Row: a.Row}
+		dots[i], dots[i+1], dots[i+2], dots[i+3] = set.DotAxpy4(rows, x[:padded(i+4)], y, x[i:])
 	}
 	set.Axpy(1, dots[start:end], y[start:])
 }

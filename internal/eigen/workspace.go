@@ -33,6 +33,6 @@ func borrowWorkspace(n int) (w workspace, loan *kernel.Loan) {
 	return w, loan
 }
 
-func rowsOf(m matrix, i int) kernel.Rows[float64] {
-	return kernel.Rows[float64]{Data: m.Data()[i*m.Stride():], Row: m.Stride()}
+func rowsOf(m matrix) kernel.Rows[float64] {
+	return kernel.Rows[float64]{Data: m.Data(), Row: m.Stride()}
 }

@@ -18,7 +18,7 @@ func Reflect[T linalg.Float](head *T, tail []T) (beta, tau T) {
 		*head = 1
 		return T(alpha), 0
 	}
-	length := -math.Copysign(math.Hypot(alpha, rest), alpha)
+	length := -math.Copysign(Hypot(alpha, rest), alpha)
 	if math.Abs(length) < 0x1p-100 {
 		// Towards the subnormals, 1/length overflows or length loses digits.
 		*head *= 0x1p100
@@ -29,6 +29,14 @@ func Reflect[T linalg.Float](head *T, tail []T) (beta, tau T) {
 	*head = 1
 	linalg.Scale(T(1/(alpha-length)), tail)
 	return T(length), T((length - alpha) / length)
+}
+
+// Hypot is [math.Hypot], but quick for arguments that are far from overflow and underflow.
+func Hypot(x, y float64) float64 {
+	if square := x*x + y*y; square > 0x1p-900 && square < 0x1p900 {
+		return math.Sqrt(square)
+	}
+	return math.Hypot(x, y)
 }
 
 // ReflectorBlock is a good number of reflectors to pass to [ApplyReflectors] at

@@ -28,8 +28,15 @@ func Borrow[T linalg.Float](rows, cols int) (linalg.Matrix[T], *kernel.Loan) {
 
 // SwapRows exchanges two rows of m.
 func SwapRows[T linalg.Float](m linalg.Matrix[T], i, j int) {
+	x, y := m.Row(i), m.Row(j)
+	if len(x) < 64 {
+		for col := range x {
+			x[col], y[col] = y[col], x[col]
+		}
+		return
+	}
 	var buffer [256]T
-	for x, y := m.Row(i), m.Row(j); i != j && len(x) > 0; {
+	for i != j && len(x) > 0 {
 		n := copy(buffer[:], x)
 		copy(x, y[:n])
 		copy(y, buffer[:n])
