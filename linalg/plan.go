@@ -24,6 +24,9 @@ func (p *product[T]) choosePlan() {
 	size := kernel.Size[T]()
 	if p.suitsDots(p.a.transposed, p.b.transposed, p.m, p.n) {
 		p.plan = plan{byDots: true, depth: levelOne / size / min(p.m, p.n), width: p.n}
+		if min(p.m, p.n) == 1 {
+			p.depth *= 4 // no row is read twice, and long runs stream faster
+		}
 		return
 	}
 	// Packing pays when a block is used often enough, and it does the subtraction.

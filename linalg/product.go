@@ -201,7 +201,7 @@ func (p *product[T]) gridFor(workers, chunks int) grid {
 	most := min(p.tasksRepaid(), 16*workers)
 	for {
 		tasks, height, width := g.rows*g.cols*g.chunks, p.m/g.rows, p.n/g.cols
-		cheap := height >= 1024 || (width >= 1024 && !p.lower)
+		cheap := height >= 2048 || (width >= 2048 && !p.lower)
 		switch {
 		case tasks >= most, tasks >= workers && !cheap && (tasks%workers == 0 || tasks > 8*workers):
 			return g
