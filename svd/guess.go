@@ -43,26 +43,33 @@ func (s solver[T]) byGuess(y linalg.Operand[T], gram linalg.Matrix[T], keep int,
 			break
 		}
 	}
-	if err := j.guess(frozen, keep); err != nil {
+	if err := j.guess(frozen, keep, j.evenDepth()); err != nil {
 		return factors[T]{}, err
 	}
 	return j.readOff(j.guidedSweeps())
 }
 
-// resolved is the length, as a share of the longest, down to which a guess leaves
+// resolved is the length, as a share of the longest, down to which the first guess leaves
 // rows orthogonal to within u^(3/5), near enough for one sweep to finish.
 func (j *jacobi[T]) resolved() float64 { return math.Pow(j.roundoff, 0.2) }
 
-// guess makes the rows from start to end nearly orthogonal, a level at a time.
-// They are measured, and roughly in order of length.
-func (j *jacobi[T]) guess(start, end int) error {
+// evenDepth is the length, as a share of the longest, below which rows vanish in a Gram matrix.
+func (j *jacobi[T]) evenDepth() float64 { return math.Sqrt(j.roundoff) }
+
+// gradedDepth is that for rows which are far from dependent and fall in length. The
+// entries of their Gram matrix fall too, so only underflow limits it.
+func (j *jacobi[T]) gradedDepth() float64 { return math.Pow(j.roundoff, 1.5) }
+
+// guess makes the rows from start to end nearly orthogonal, in levels of the given
+// depth. They are measured, and roughly in order of length.
+func (j *jacobi[T]) guess(start, end int, depth float64) error {
 	for end-start > 1 {
 		longest := linalg.MaxAbs(j.norms[start:end])
 		if longest == 0 {
 			break
 		}
-		// Rows below √u of the longest are invisible in the Gram matrix: leave them out.
-		window := j.pastLast(start, end, longest*math.Sqrt(j.roundoff))
+		// The level's last rows need their shorter neighbours, but not all the rest.
+		window := j.pastLast(start, end, longest*depth*math.Sqrt(depth))
 		gram, loan := factor.Borrow[T](window-start, window-start)
 		inverse, norms := j.gram(gram, start)
 		for p := range norms {
@@ -79,7 +86,7 @@ func (j *jacobi[T]) guess(start, end int) error {
 		}
 		j.transform(start, w, 0)
 		j.measureRows(start, window)
-		start = max(start+1, j.pastLast(start, window, j.norms[start]*j.resolved()))
+		start = max(start+1, j.pastLast(start, window, j.norms[start]*depth))
 	}
 	return nil
 }

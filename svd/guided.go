@@ -122,7 +122,7 @@ func (j *jacobi[T]) cure(found suspects[T]) (pairs int, err error) {
 			start, large = min(start, found.rows[row].reach), large+found.rows[row].large
 		}
 		if size := end - start; !j.NoGuess && large > 4*size && large > size*size/32 {
-			if err := j.guess(start, end); err != nil {
+			if err := j.guess(start, end, j.evenDepth()); err != nil {
 				return 0, err
 			}
 			pairs += large

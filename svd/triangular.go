@@ -66,7 +66,7 @@ func (s solver[T]) rowGraded(r linalg.Matrix[T], want wanted, policy noisePolicy
 	return s.through(factor.UnpivotedQR, r, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
 		j := s.start(r, want, policy)
 		j.measureAll()
-		if err := j.guess(0, r.Rows()); err != nil {
+		if err := j.guess(0, r.Rows(), j.gradedDepth()); err != nil {
 			return factors[T]{}, err
 		}
 		return j.readOff(j.guidedSweeps())

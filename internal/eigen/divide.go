@@ -121,9 +121,9 @@ func (s *solver) merge(lo, mid, hi int, coupling float64, keep int) {
 func (p rankOne) deflate() (live, deflated []int) {
 	order := factor.Sequence(len(p.d))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(p.d[a], p.d[b]) })
-	tolerance := max(2*roundoff*max(linalg.MaxAbs(p.d), p.rho), 0x1p-200)
 	live = order[:0]
 	for _, i := range order {
+		tolerance := max(2*roundoff*math.Abs(p.d[i]), negligible)
 		if p.rho*math.Abs(p.z[i]) <= tolerance {
 			deflated = append(deflated, i)
 			continue

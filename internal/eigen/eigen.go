@@ -10,16 +10,23 @@ import (
 	"slices"
 
 	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
 )
 
 type matrix = linalg.Matrix[float64]
 
-const roundoff = 0x1p-53
+const (
+	roundoff = 0x1p-53
+	// An entry is dropped if it is small beside its neighbours on the diagonal, or
+	// below this share of the largest. Its cube is still far from underflow.
+	negligible = 0x1p-300
+)
 
 // Vectors returns, as rows, the eigenvectors of the k largest eigenvalues of a
 // symmetric g, the largest first. It reads only the lower triangle, and works in
-// float64 whatever T is.
+// float64 whatever T is. If g is graded with its largest entries first, the vectors
+// of the small eigenvalues are usually as good as the others.
 func Vectors[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int) (linalg.Matrix[T], error) {
 	n := g.Rows()
 	work, loan := borrowWorkspace(n)
@@ -40,6 +47,9 @@ func Vectors[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int) (li
 		copy(vectors.Row(i), s.q.Row(order[i]))
 	}
 	t.transformBack(ctx, vectors)
+	for i := range k {
+		slices.Reverse(vectors.Row(i))
+	}
 
 	if same, ok := any(vectors).(linalg.Matrix[T]); ok {
 		return same, ctx.Err()
@@ -48,22 +58,25 @@ func Vectors[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int) (li
 }
 
 // load copies the lower triangle of g into a, scaled so that no square overflows,
-// and clears the rest.
+// and clears the rest. It reverses the order of the rows and columns: the reduction
+// starts from the last row, and keeps small eigenvalues only if that is the largest.
 func load[T linalg.Float](a matrix, g linalg.Matrix[T]) {
-	largest := 0.0
-	for i := range g.Rows() {
+	n, largest := g.Rows(), 0.0
+	for i := range n {
 		largest = max(largest, float64(linalg.MaxAbs(g.Row(i)[:i+1])))
 	}
 	_, exponent := math.Frexp(largest)
-	scale := math.Ldexp(1, -max(exponent, -1000))
-	for i := range a.Rows() {
-		row := a.Row(i)
-		if i < g.Rows() {
-			for j, v := range g.Row(i)[:i+1] {
-				row[j] = scale * float64(v)
+	scale, from, stride := math.Ldexp(1, -max(exponent, -1000)), g.Data(), g.Stride()
+	parallel.Rows(a.Rows(), n, func(start, end int) {
+		for i := start; i < end; i++ {
+			row := a.Row(i)
+			if i < n {
+				for j := range row[:i+1] {
+					row[j] = scale * float64(from[(n-1-j)*stride+n-1-i])
+				}
+				row = row[i+1:]
 			}
-			row = row[i+1:]
+			clear(row)
 		}
-		clear(row)
-	}
+	})
 }

@@ -18,6 +18,15 @@ var families = map[string]func(r *rand.Rand, n, i, j int) float64{
 	"zero":     func(*rand.Rand, int, int, int) float64 { return 0 },
 	"ones":     func(*rand.Rand, int, int, int) float64 { return 1e300 / 1024 },
 	"graded":   func(r *rand.Rand, _, i, j int) float64 { return r.NormFloat64() * math.Pow(0.3, float64(i+j)) },
+	"steep": func(r *rand.Rand, n, i, j int) float64 {
+		return (band(i, j, 9, 0) + r.NormFloat64()) * math.Pow(1e-60, float64(i+j)/float64(n))
+	},
+	"rising": func(r *rand.Rand, n, i, j int) float64 {
+		return r.NormFloat64() * math.Pow(1e-60, float64(2*n-i-j)/float64(n))
+	},
+	"scattered": func(r *rand.Rand, _, i, j int) float64 {
+		return band(i, j, float64(r.IntN(2)), 1) * math.Pow(1e-10, float64(r.IntN(12)))
+	},
 	"hilbert":  func(_ *rand.Rand, _, i, j int) float64 { return 1 / float64(i+j+1) },
 	"cluster":  func(r *rand.Rand, _, i, j int) float64 { return band(i, j, 1, 0) + 1e-14*r.NormFloat64() },
 	"toeplitz": func(_ *rand.Rand, _, i, j int) float64 { return band(i, j, 2, -1) },

@@ -14,7 +14,6 @@ func implicitQL(d, e []float64, q matrix) {
 	n, set := len(d), kernel.For[float64]()
 	data, stride := q.Data(), q.Stride()
 	e[n-1] = 0
-	negligible := roundoff / 2 * max(set.MaxAbs(d), set.MaxAbs(e))
 	for i := range n {
 		q.Set(i, i, 1)
 	}
@@ -22,7 +21,7 @@ func implicitQL(d, e []float64, q matrix) {
 		// Two or three passes are usual. Giving up would only make the guess worse.
 		for range 50 {
 			high := low
-			for math.Abs(e[high]) > negligible {
+			for math.Abs(e[high]) > max(roundoff*math.Abs(d[high]), negligible) {
 				high++
 			}
 			if high == low {
