@@ -18,7 +18,7 @@ func Decompose[T linalg.Float](ctx context.Context, a linalg.Matrix[T], o Option
 	tall := a.Rows() > a.Cols()
 	want := wanted{left: o.Vectors.left(), right: o.Vectors.right()}
 	if tall {
-		want.left, want.right = want.right, want.left
+		want = want.transposed()
 	}
 
 	// 2. Measure the rows and columns of Y, and scale it into a safe range.
@@ -37,7 +37,7 @@ func Decompose[T linalg.Float](ctx context.Context, a linalg.Matrix[T], o Option
 	// 4. Undo steps 2 and 1.
 	f.unscale(in.exponent)
 	if tall {
-		f.left, f.right = f.right, f.left
+		f = f.transposed()
 	}
 	return f.result(a.Rows(), a.Cols(), s.sweeps), nil
 }
@@ -60,6 +60,10 @@ func (s solver[T]) solve(in input[T], want wanted) (factors[T], error) {
 		return s.byElimination(in, want)
 	case !in.rowsGraded && (!in.colsGraded || in.hasFewShortColumns()):
 		return s.even(in.y, n, want)
+	case !in.rowsGraded && m == n:
+		// Graded rows are cheaper than graded columns.
+		f, err := s.byShortQR(in.y.T(), want.transposed(), keepSmallRows)
+		return f.transposed(), err
 	case !in.rowsGraded && m >= 2*n:
 		// Short columns among many seldom matter, and the result shows if they did.
 		if f, err := s.even(in.y, n, want); err != nil || !graded(f.values[0], f.values[n-1], n) {

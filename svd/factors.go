@@ -1,7 +1,6 @@
 package svd
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -42,23 +41,9 @@ func (j *jacobi[T]) readOff(err error) (factors[T], error) {
 	return f, err
 }
 
-// descending returns the indices of sizes from the largest to the smallest.
-func descending[S linalg.Float](sizes []S) []int {
-	order := factor.Sequence(len(sizes))
-	slices.SortFunc(order, func(a, b int) int {
-		if sizes[a] > sizes[b] {
-			return -1
-		} else if sizes[a] < sizes[b] {
-			return 1
-		}
-		return cmp.Compare(a, b)
-	})
-	return order
-}
-
 // sortRows puts the longest row first.
 func (j *jacobi[T]) sortRows() {
-	order := descending(j.norms)
+	order := factor.Descending(j.norms)
 	for start := range order {
 		// Follow one cycle of the permutation, marking each place as it is filled.
 		at := start
@@ -72,6 +57,12 @@ func (j *jacobi[T]) sortRows() {
 		}
 		order[at] = at
 	}
+}
+
+// transposed returns the factors of Yᵀ.
+func (f factors[T]) transposed() factors[T] {
+	f.left, f.right = f.right, f.left
+	return f
 }
 
 // unscale undoes a scaling of Y by 2^exponent.

@@ -28,7 +28,7 @@ func hasLongRows[T linalg.Float](y linalg.Operand[T]) bool {
 // byShortQR is byQR for a y whose columns are not graded. It leaves y as it is.
 func (s solver[T]) byShortQR(y linalg.Operand[T], want wanted, policy noisePolicy) (factors[T], error) {
 	if !hasLongRows(y) {
-		return s.byQR(working(y), want, policy)
+		return s.byQR(s.forEvenColumns(), working(y), want, policy)
 	}
 	if qr := factor.ByGram(s.ctx, y, math.Inf(1)); qr != nil {
 		return s.shortened(qr.R, qr.TimesQ, qr.Copy, want, policy)
@@ -41,11 +41,20 @@ func (s solver[T]) byShortQR(y linalg.Operand[T], want wanted, policy noisePolic
 	return s.shortened(qr.R, qr.TimesQ, reflectors, want, policy)
 }
 
+// forEvenColumns returns the factorisation for a y that is not long. Plain sweeps
+// repay exact pivots, but the guess needs only rows that fall in size.
+func (s solver[T]) forEvenColumns() factorisation[T] {
+	if s.NoGuess {
+		return factor.PivotedQR
+	}
+	return factor.PresortedQR
+}
+
 // shortened decomposes Y = RᵀQ, after which the storage of Q is spare.
 func (s solver[T]) shortened(
 	r linalg.Matrix[T], timesQ func(linalg.Matrix[T]) linalg.Matrix[T], storage linalg.Matrix[T], want wanted, policy noisePolicy,
 ) (factors[T], error) {
-	f, err := s.byQR(working(r.T()), want, policy)
+	f, err := s.byQR(s.forEvenColumns(), working(r.T()), want, policy)
 	if err == nil && want.right {
 		f.right, f.spare = timesQ(f.right), storage.Data()
 	}

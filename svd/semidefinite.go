@@ -65,7 +65,7 @@ func (s solver[T]) choleskyFactor(root, g linalg.Matrix[T], k int, want wanted) 
 		j := s.start(root, want, keepSmallRows)
 		return j.readOff(j.textbook())
 	case s.NoGuess && n >= 2*rank:
-		return s.byQR(root, want, keepSmallRows)
+		return s.byQR(factor.PivotedQR, root, want, keepSmallRows)
 	case s.NoGuess:
 		return s.rowGraded(root, want, keepSmallRows)
 	}
@@ -83,8 +83,7 @@ func (s solver[T]) choleskyFactor(root, g linalg.Matrix[T], k int, want wanted) 
 	case withinReach && 2*k <= rank && 8*rank >= 7*n:
 		// The transposed root is hardly taller, and its Gram matrix is at hand.
 		f, err := s.byGuess(root.T(), g, k, wanted{left: want.right})
-		f.left, f.right = f.right, f.left
-		return f, err
+		return f.transposed(), err
 	case withinReach:
 		return s.evenAtAnyScale(root, k, want)
 	case math.Sqrt(smallest) >= reach*math.Sqrt(largest):

@@ -28,6 +28,8 @@ func (s solver[T]) silent() solver[T] {
 // wanted says which factors of Y = leftᵀ·diag(values)·right to compute.
 type wanted struct{ left, right bool }
 
+func (w wanted) transposed() wanted { return wanted{w.right, w.left} }
+
 // A noisePolicy says what a very short row means.
 type noisePolicy bool
 

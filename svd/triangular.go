@@ -14,14 +14,13 @@ import (
 	"context"
 
 	"github.com/subspace/subspace/internal/factor"
-	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
 )
 
 // A route decomposes a matrix that it may destroy.
 type route[T linalg.Float] func(y linalg.Matrix[T], want wanted) (factors[T], error)
 
-// A factorisation is [factor.PivotedQR] or [factor.UnpivotedQR].
+// A factorisation is one of the QR factorisations of package factor.
 type factorisation[T linalg.Float] func(context.Context, linalg.Matrix[T]) (factor.QR[T], error)
 
 // through factors y, which it destroys, and leaves R to inner.
@@ -31,16 +30,16 @@ func (s solver[T]) through(factorise factorisation[T], y linalg.Matrix[T], want 
 	if err != nil {
 		return factors[T]{}, err
 	}
-	f, err := inner(qr.R, wanted{left: want.right, right: want.left})
-	if f.left, f.right = f.right, f.left; err == nil && want.right {
+	f, err := inner(qr.R, want.transposed())
+	if f = f.transposed(); err == nil && want.right {
 		f.right, f.spare = qr.TimesQ(f.right), y.Data()
 	}
 	return f, err
 }
 
 // byQR decomposes y, which it destroys, through its triangular factor.
-func (s solver[T]) byQR(y linalg.Matrix[T], want wanted, policy noisePolicy) (factors[T], error) {
-	return s.through(factor.PivotedQR, y, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+func (s solver[T]) byQR(factorise factorisation[T], y linalg.Matrix[T], want wanted, policy noisePolicy) (factors[T], error) {
+	return s.through(factorise, y, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
 		return s.rowGraded(r, want, policy)
 	})
 }
@@ -78,29 +77,11 @@ func (s solver[T]) bySortedQR(in input[T], want wanted) (factors[T], error) {
 	if !in.colsGraded {
 		return s.byShortQR(in.y, want, keepSmallRows)
 	}
-	y, order := working(in.y), descending(in.colSizes)
-	gatherColumns(y, order)
-	f, err := s.byQR(y, want, keepSmallRows)
-	inverse := make([]int, len(order))
-	for to, from := range order {
-		inverse[from] = to
-	}
-	gatherColumns(f.right, inverse)
+	y, order := working(in.y), factor.Descending(in.colSizes)
+	factor.GatherColumns(y, order)
+	f, err := s.byQR(factor.PivotedQR, y, want, keepSmallRows)
+	factor.GatherColumns(f.right, factor.Inverse(order))
 	return f, err
-}
-
-// gatherColumns replaces column j of m by column order[j].
-func gatherColumns[T linalg.Float](m linalg.Matrix[T], order []int) {
-	parallel.Ranges(m.Rows(), 16, func(start, end int) {
-		old := make([]T, m.Cols())
-		for i := start; i < end; i++ {
-			row := m.Row(i)
-			copy(old, row)
-			for j, from := range order {
-				row[j] = old[from]
-			}
-		}
-	})
 }
 
 // byElimination is for a matrix graded on both sides, where reflections too can

@@ -44,15 +44,17 @@ func TestQR(t *testing.T) {
 	})
 }
 
-func TestUnpivotedQR(t *testing.T) {
-	ofRank(func(y matrix, _ int) {
-		qr, err := factor.UnpivotedQR(t.Context(), y.Clone())
-		require.NoError(t, err)
-		identity := linalg.Identity[float64](y.Rows())
-		q := qr.TimesQ(identity)
-		requireProduct(t, identity, q, q.T())
-		requireProduct(t, y, qr.R.T(), q)
-	})
+func TestQRWithoutPivots(t *testing.T) {
+	for _, factorise := range []func(context.Context, matrix) (factor.QR[float64], error){factor.UnpivotedQR[float64], factor.PresortedQR[float64]} {
+		ofRank(func(y matrix, _ int) {
+			qr, err := factorise(t.Context(), y.Clone())
+			require.NoError(t, err)
+			identity := linalg.Identity[float64](y.Rows())
+			q := qr.TimesQ(identity)
+			requireProduct(t, identity, q, q.T())
+			requireProduct(t, y, qr.R.T(), q)
+		})
+	}
 }
 
 func TestByGram(t *testing.T) {

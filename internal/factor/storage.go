@@ -26,42 +26,6 @@ func Borrow[T linalg.Float](rows, cols int) (linalg.Matrix[T], *kernel.Loan) {
 	return linalg.Wrap(rows, stride, space).View(0, 0, rows, cols), loan
 }
 
-// SwapRows exchanges two rows of m.
-func SwapRows[T linalg.Float](m linalg.Matrix[T], i, j int) {
-	x, y := m.Row(i), m.Row(j)
-	if len(x) < 64 {
-		for col := range x {
-			x[col], y[col] = y[col], x[col]
-		}
-		return
-	}
-	var buffer [256]T
-	for i != j && len(x) > 0 {
-		n := copy(buffer[:], x)
-		copy(x, y[:n])
-		copy(y, buffer[:n])
-		x, y = x[n:], y[n:]
-	}
-}
-
-func indexOfLargest(x []float64) (best int) {
-	for i, v := range x {
-		if v > x[best] {
-			best = i
-		}
-	}
-	return best
-}
-
-// Sequence returns 0, 1, ..., n-1.
-func Sequence(n int) []int {
-	order := make([]int, n)
-	for i := range order {
-		order[i] = i
-	}
-	return order
-}
-
 // grown returns a copy of m with room for the given number of rows.
 func grown[T linalg.Float](m linalg.Matrix[T], rows int) linalg.Matrix[T] {
 	larger := NewPadded[T](rows, m.Cols())

@@ -18,6 +18,29 @@ func UnpivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T]
 	return f, ctx.Err()
 }
 
+// PresortedQR is [UnpivotedQR] with the longest rows first. Pivots would have done
+// little better if each diagonal entry of R is among the largest in its row. If
+// that is not so, it turns to [PivotedQR].
+func PresortedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], error) {
+	const slack = 256
+	lengths, sorted := make([]float64, y.Rows()), NewPadded[T](y.Dims())
+	for i := range lengths {
+		lengths[i] = linalg.Norm(y.Row(i))
+	}
+	order := Descending(lengths)
+	for to, from := range order {
+		copy(sorted.Row(to), y.Row(from))
+	}
+	f, err := UnpivotedQR(ctx, sorted)
+	for i := range f.R.Rows() {
+		if row := f.R.Row(i); err == nil && !(linalg.MaxAbs(row) < slack*max(row[i], -row[i])) {
+			return PivotedQR(ctx, y)
+		}
+	}
+	GatherColumns(f.R, Inverse(order))
+	return f, err
+}
+
 // reduce turns rows [start, end) into reflectors: the first part, then the rest
 // after it has been reflected (Elmroth and Gustavson 2000).
 func (f QR[T]) reduce(ctx context.Context, start, end int) {

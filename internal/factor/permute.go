@@ -1,0 +1,82 @@
+package factor
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
+)
+
+// SwapRows exchanges two rows of m.
+func SwapRows[T linalg.Float](m linalg.Matrix[T], i, j int) {
+	x, y := m.Row(i), m.Row(j)
+	if len(x) < 64 {
+		for col := range x {
+			x[col], y[col] = y[col], x[col]
+		}
+		return
+	}
+	var buffer [256]T
+	for i != j && len(x) > 0 {
+		n := copy(buffer[:], x)
+		copy(x, y[:n])
+		copy(y, buffer[:n])
+		x, y = x[n:], y[n:]
+	}
+}
+
+func indexOfLargest(x []float64) (best int) {
+	for i, v := range x {
+		if v > x[best] {
+			best = i
+		}
+	}
+	return best
+}
+
+// Sequence returns 0, 1, ..., n-1.
+func Sequence(n int) []int {
+	order := make([]int, n)
+	for i := range order {
+		order[i] = i
+	}
+	return order
+}
+
+// Descending returns the indices of sizes from the largest to the smallest.
+func Descending[S linalg.Float](sizes []S) []int {
+	order := Sequence(len(sizes))
+	slices.SortFunc(order, func(a, b int) int {
+		if sizes[a] > sizes[b] {
+			return -1
+		} else if sizes[a] < sizes[b] {
+			return 1
+		}
+		return cmp.Compare(a, b)
+	})
+	return order
+}
+
+// Inverse returns the permutation that undoes order.
+func Inverse(order []int) []int {
+	inverse := make([]int, len(order))
+	for to, from := range order {
+		inverse[from] = to
+	}
+	return inverse
+}
+
+// GatherColumns replaces column j of m by column order[j].
+func GatherColumns[T linalg.Float](m linalg.Matrix[T], order []int) {
+	parallel.Ranges(m.Rows(), 16, func(start, end int) {
+		old := make([]T, m.Cols())
+		for i := start; i < end; i++ {
+			row := m.Row(i)
+			copy(old, row)
+			for j, from := range order {
+				row[j] = old[from]
+			}
+		}
+	})
+}
