@@ -37,11 +37,15 @@ func MulVecInto[T Float](y []T, alpha T, a Operand[T], x []T, beta T) {
 // diagonal and the elements below it matter. It leaves the others undefined.
 func MulLowerInto[T Float](c Matrix[T], alpha T, a, b Operand[T], beta T) {
 	p := newProduct(c, alpha, unpack(a), unpack(b), beta)
-	if c.rows != c.cols {
-		panic(fmt.Sprintf("linalg: a %dx%d matrix has no lower triangle", c.rows, c.cols))
-	}
+	c.mustBeSquare()
 	p.lower = true
 	p.compute()
+}
+
+func (m Matrix[T]) mustBeSquare() {
+	if m.rows != m.cols {
+		panic(fmt.Sprintf("linalg: a %dx%d matrix has no lower triangle", m.rows, m.cols))
+	}
 }
 
 // Gram returns a times its transpose, at half the cost of [Mul]. The result is
@@ -56,7 +60,7 @@ func Gram[T Float](a Operand[T]) Matrix[T] {
 // GramInto sets c = alpha*a*aᵀ + beta*c, reading only the lower triangle of c.
 func GramInto[T Float](c Matrix[T], alpha T, a Operand[T], beta T) {
 	MulLowerInto(c, alpha, a, unpack(a).T(), beta)
-	c.mirrorLower()
+	c.MirrorLower()
 }
 
 // Gram64 is [Gram] with a float64 result. A float32 operand is multiplied in
@@ -79,12 +83,13 @@ func Gram64[T Float](a Operand[T]) Matrix[float64] {
 			}
 		})
 	}
-	sum.mirrorLower()
+	sum.MirrorLower()
 	return sum
 }
 
-// mirrorLower copies the lower triangle of m to the upper.
-func (m Matrix[T]) mirrorLower() {
+// MirrorLower makes a square m symmetric, by copying its lower triangle to the upper.
+func (m Matrix[T]) MirrorLower() {
+	m.mustBeSquare()
 	const band = 64
 	if m.rows <= 2*band || parallel.Workers() == 1 {
 		for start := 0; start < m.rows; start += band {

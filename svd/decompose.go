@@ -88,10 +88,7 @@ func (s solver[T]) even(y linalg.Operand[T], keep int, want wanted) (factors[T],
 	case s.NoGuess:
 		return s.byShortQR(y, want, dropNoise)
 	}
-	gram, loan := factor.Borrow[T](n, n)
-	defer loan.Return()
-	linalg.MulLowerInto(gram, 1, y, y.T(), 0)
-	return s.byGuess(y, gram, keep, want)
+	return s.byGuess(y, keep, want)
 }
 
 // textbookWork is the n²m below which no preparation repays its cost.

@@ -21,14 +21,16 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
-// byGuess finds the first keep singular values of an even Y, given the lower
-// triangle of Y·Yᵀ. It reads Y where it lies.
-func (s solver[T]) byGuess(y linalg.Operand[T], gram linalg.Matrix[T], keep int, want wanted) (factors[T], error) {
+// byGuess finds the first keep singular values of an even Y. It reads Y where it lies.
+func (s solver[T]) byGuess(y linalg.Operand[T], keep int, want wanted) (factors[T], error) {
+	n, m := y.Dims()
+	gram, loan := factor.Borrow[T](n, n)
+	linalg.MulLowerInto(gram, 1, y, y.T(), 0)
 	w, err := eigen.Vectors(s.ctx, gram, keep)
+	loan.Return()
 	if err != nil {
 		return factors[T]{}, err
 	}
-	_, m := y.Dims()
 	j := s.newJacobi(factor.NewPadded[T](keep, m), linalg.Matrix[T]{}, want, dropNoise)
 	linalg.MulInto(j.y, 1, w, y, 0)
 	if j.keepsTurns() {

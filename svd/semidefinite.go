@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/subspace/subspace/internal/eigen"
 	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/linalg"
 )
@@ -30,20 +31,11 @@ func Semidefinite[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int
 	if err := linalg.CheckFinite(g); err != nil {
 		return nil, fmt.Errorf("svd: %w", err)
 	}
-	root, err := factor.Cholesky(ctx, g, o.Noise)
-	if err != nil {
-		return nil, fmt.Errorf("svd: %w", err)
-	}
-	if k == 0 || k > root.Rows() {
-		k = root.Rows()
-	}
-
 	s := solver[T]{&job{ctx: ctx, Options: o}}
-	f, err := s.choleskyFactor(root, g, k, wanted{right: o.Vectors != None})
+	f, err := s.semidefinite(g, k, wanted{right: o.Vectors != None})
 	if err != nil {
 		return nil, fmt.Errorf("svd: %w", err)
 	}
-	f = f.first(k)
 	f.values = slices.Clone(f.values)
 	for i, v := range f.values {
 		f.values[i] = v * v
@@ -57,6 +49,50 @@ func Semidefinite[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int
 	return f.result(n, n, s.sweeps), nil
 }
 
+// semidefinite returns the first k singular values of g's Cholesky factor, or all for k = 0.
+func (s solver[T]) semidefinite(g linalg.Matrix[T], k int, want wanted) (factors[T], error) {
+	n, limit := g.Rows(), g.Rows()
+	if k > 0 && k <= n/3 && n >= guessRows && !s.NoGuess && !s.Textbook {
+		limit = max(k, n/8) // enough to show a low rank
+	}
+	root, err := factor.PartialCholesky(s.ctx, g, s.Noise, limit)
+	if err == nil && root.Rows() == limit && limit < n {
+		if withinReach(root, k) {
+			return s.inLeadingSubspace(g, k, want)
+		}
+		root, err = factor.Cholesky(s.ctx, g, s.Noise)
+	}
+	if err != nil {
+		return factors[T]{}, err
+	}
+	if k == 0 || k > root.Rows() {
+		k = root.Rows()
+	}
+	f, err := s.choleskyFactor(root, g, k, want)
+	if err != nil {
+		return f, err
+	}
+	return f.first(k), nil
+}
+
+// inLeadingSubspace guesses the first k eigenvectors of g as the rows of W, and
+// finishes them as those of the small W·g·Wᵀ.
+func (s solver[T]) inLeadingSubspace(g linalg.Matrix[T], k int, want wanted) (factors[T], error) {
+	w, err := eigen.Vectors(s.ctx, g, k)
+	if err != nil {
+		return factors[T]{}, err
+	}
+	whole, loan := factor.Borrow[T](g.Dims())
+	defer loan.Return()
+	whole.CopyFrom(g)
+	whole.MirrorLower()
+	f, err := s.semidefinite(linalg.Mul(linalg.Mul(w, whole), w.T()), 0, want)
+	if err == nil && want.right {
+		f.right = linalg.Mul(f.right, w)
+	}
+	return f, err
+}
+
 // choleskyFactor finds at least k singular values of g's root, which it destroys.
 func (s solver[T]) choleskyFactor(root, g linalg.Matrix[T], k int, want wanted) (factors[T], error) {
 	rank, n := root.Dims()
@@ -68,26 +104,28 @@ func (s solver[T]) choleskyFactor(root, g linalg.Matrix[T], k int, want wanted) 
 		return s.byQR(factor.PivotedQR, root, want, keepSmallRows)
 	case s.NoGuess:
 		return s.rowGraded(root, want, keepSmallRows)
+	case withinReach(root, k):
+		return s.evenAtAnyScale(root, k, want)
+	case hasEvenDiagonal(g):
+		// Rounding g has cost u·σ₁² in each σ² already.
+		return s.evenAtAnyScale(root, rank, want)
 	}
-	// The even route errs by u·σ₁ in each σ. The pivots estimate the σ: that is
-	// harmless if the k-th is not far below the first. It is also harmless if g's
-	// diagonal is even, since rounding g has then cost u·σ₁² in each σ² already.
-	reach := math.Pow(linalg.Epsilon[T](), 0.2)
-	diagonal := make([]T, n)
+	return s.rowGraded(root, want, keepSmallRows)
+}
+
+// reach is the share of σ₁ down to which an error of u·σ₁ is harmless.
+func reach[T linalg.Float]() float64 { return math.Pow(linalg.Epsilon[T](), 0.2) }
+
+// withinReach judges the k-th singular value of a root by its pivots, which estimate them.
+func withinReach[T linalg.Float](root linalg.Matrix[T], k int) bool {
+	return float64(linalg.MaxAbs(root.Row(k-1))) >= reach[T]()*float64(linalg.MaxAbs(root.Row(0)))
+}
+
+func hasEvenDiagonal[T linalg.Float](g linalg.Matrix[T]) bool {
+	diagonal := make([]T, g.Rows())
 	for i := range diagonal {
 		diagonal[i] = max(0, g.At(i, i))
 	}
 	smallest, largest := extremes(diagonal, nil)
-	withinReach := float64(linalg.MaxAbs(root.Row(k-1))) >= reach*math.Sqrt(largest)
-	switch {
-	case withinReach && 2*k <= rank && 8*rank >= 7*n:
-		// The transposed root is hardly taller, and its Gram matrix is at hand.
-		f, err := s.byGuess(root.T(), g, k, wanted{left: want.right})
-		return f.transposed(), err
-	case withinReach:
-		return s.evenAtAnyScale(root, k, want)
-	case math.Sqrt(smallest) >= reach*math.Sqrt(largest):
-		return s.evenAtAnyScale(root, rank, want)
-	}
-	return s.rowGraded(root, want, keepSmallRows)
+	return math.Sqrt(smallest) >= reach[T]()*math.Sqrt(largest)
 }

@@ -22,17 +22,25 @@ var ErrNotSemidefinite = errors.New("the matrix is not positive semi-definite")
 // on that entry, or at most the share noise of it. A column in small units is
 // therefore not lost beside a large one.
 func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64) (linalg.Matrix[T], error) {
-	f, _, err := cholesky(ctx, g, noise)
+	return PartialCholesky(ctx, g, noise, g.Rows())
+}
+
+// PartialCholesky returns at most the first limit rows of [Cholesky]'s F.
+func PartialCholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64, limit int) (linalg.Matrix[T], error) {
+	f, _, err := cholesky(ctx, g, noise, limit)
 	return f, err
 }
 
 // cholesky also returns the column that each row of F eliminates.
-func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64) (f linalg.Matrix[T], pivots []int, err error) {
+func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64, limit int) (f linalg.Matrix[T], pivots []int, err error) {
 	const panel = 64
 	n, eps := g.Rows(), linalg.Epsilon[T]()
 	noise = max(noise, min(float64(max(n, 16))*eps, math.Sqrt(eps)/4))
 	// A low rank never fills the first panel, and so never copies or updates g.
 	firstPanel := min(n, max(panel, n/8))
+	if limit <= n/3 {
+		firstPanel = max(firstPanel, limit)
+	}
 	c := complement[T]{g: g, columns: make([]column, n), weights: make([]T, firstPanel)}
 	largest := 0.0
 	for i := range c.columns {
@@ -42,7 +50,7 @@ func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 
 	f, pivots = NewPadded[T](min(n, panel), n), make([]int, 0, min(n, panel))
 	c.pending = NewPadded[T](min(n, panel), n)
-	for pivot := c.pivot(); pivot >= 0; pivot = c.pivot() {
+	for pivot := c.pivot(); pivot >= 0 && len(pivots) < limit; pivot = c.pivot() {
 		if err := ctx.Err(); err != nil {
 			return f, nil, err
 		}

@@ -67,7 +67,7 @@ func newGramRoot[T linalg.Float](ctx context.Context, y linalg.Operand[T]) gramR
 		}
 		lengths[i] = math.Sqrt(float64(square))
 	}
-	root, pivots, err := cholesky(ctx, gram, 0)
+	root, pivots, err := cholesky(ctx, gram, 0, n)
 	if err != nil || len(pivots) < n {
 		return failed
 	}
