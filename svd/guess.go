@@ -104,11 +104,8 @@ func (j *jacobi[T]) pastLast(start, end int, length float64) int {
 // transform replaces the rows from start on by w times them, plus beta times
 // themselves. It takes a band of columns at a time, so the old values stay in the cache.
 func (j *jacobi[T]) transform(start int, w linalg.Matrix[T], beta T) {
-	const band = 256
-	for _, m := range [2]linalg.Matrix[T]{j.y, j.turns} {
-		if m.Rows() == 0 {
-			continue
-		}
+	apply := func(m linalg.Matrix[T]) {
+		const band = 256
 		parallel.Ranges(m.Cols(), band, func(first, end int) {
 			part := m.View(start, first, w.Rows(), end-first)
 			old, loan := factor.Borrow[T](part.Dims())
@@ -117,4 +114,21 @@ func (j *jacobi[T]) transform(start int, w linalg.Matrix[T], beta T) {
 			linalg.MulInto(part, 1, w, old, beta)
 		})
 	}
+	apply(j.y)
+	switch {
+	case !j.keepsTurns():
+	case start == 0 && beta == 0 && isIdentity(j.turns):
+		j.turns.View(0, 0, w.Rows(), w.Rows()).CopyFrom(w)
+	default:
+		apply(j.turns)
+	}
+}
+
+func isIdentity[T linalg.Float](m linalg.Matrix[T]) bool {
+	for i := range m.Rows() {
+		if row := m.Row(i); row[i] != 1 || linalg.MaxAbs(row[:i]) != 0 || linalg.MaxAbs(row[i+1:]) != 0 {
+			return false
+		}
+	}
+	return true
 }
