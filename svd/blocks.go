@@ -24,11 +24,14 @@ var blockRows = 16
 const groupRows = 2
 
 // blockSweeps rotates until the rows are orthogonal.
-func (j *jacobi[T]) blockSweeps() error { return j.untilOrthogonal(j.blockSweep) }
+func (j *jacobi[T]) blockSweeps() error {
+	return j.untilOrthogonal(func() int { return j.blockSweep(j.tolerance) })
+}
 
-func (j *jacobi[T]) blockSweep() (rotations int) {
+// blockSweep rotates the pairs whose cosine is above the limit.
+func (j *jacobi[T]) blockSweep(limit float64) (rotations int) {
 	j.sortRows()
-	return j.eachBlockPair(j.y.Rows(), func(p, q int) int { return j.mend(p, q, j.tolerance) })
+	return j.eachBlockPair(j.y.Rows(), func(p, q int) int { return j.mend(p, q, limit) })
 }
 
 // eachBlockPair calls visit on every pair of rows p < q < n, and adds up its results.

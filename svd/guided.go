@@ -46,14 +46,17 @@ func (j *jacobi[T]) guidedSweeps() error {
 	return j.blockSweeps()
 }
 
-// blockThenGuidedSweeps does without a guess: plain sweeps run until most pairs pass.
+// blockThenGuidedSweeps does without a guess: plain sweeps run until most pairs
+// are close. They skip the close ones, which their neighbours would spoil again.
 func (j *jacobi[T]) blockThenGuidedSweeps() error {
-	n := j.y.Rows()
+	n, limit := j.y.Rows(), math.Cbrt(j.roundoff)
 	for range maxSweeps {
 		j.measureAll()
-		if rotations, err := j.record(j.blockSweep); rotations == 0 || err != nil {
+		rotations, err := j.record(func() int { return j.blockSweep(limit) })
+		if err != nil {
 			return err
-		} else if rotations < n*(n-1)/6 {
+		}
+		if 6*rotations < n*(n-1) {
 			return j.guidedSweeps()
 		}
 	}
