@@ -82,27 +82,37 @@ func byShape(n, d int) Method {
 	return Direct
 }
 
-// iterationPays reports whether iterating for k components is cheaper than the
-// better of the direct and dual methods. Costs are in flops of a large product;
-// BenchmarkCrossover calibrates them.
+// iterationPays reports whether iterating for k components is likely to be cheaper
+// than the better of the direct and dual methods.
 func iterationPays(n, d, k int, o Options) bool {
+	const usual = 12 // iterations; a steeply falling spectrum takes 8, and noise 40 or more
+	if o.byShare() {
+		return affordableIterations(n, d, k, o) > 2*usual // k is a guess, and may have to grow
+	}
+	return affordableIterations(n, d, k, o) > usual
+}
+
+// affordableIterations returns how many iterations cost as much as the direct or
+// dual method. Costs are in flops of a large product; BenchmarkCrossover calibrates them.
+func affordableIterations(n, d, k int, o Options) float64 {
 	const (
-		fewVectors, allVectors = 4, 10 // a decomposition, by the cube of its size
-		passes                 = 24    // about 10 on a falling spectrum, at the lower speed of thin products
-		spare                  = 10    // extra vectors in a block
+		fewVectors, allVectors = 2, 12 // a decomposition, by the cube of its size
+		spare                  = 10    // extra vectors in a block, and the lower speed of thin products
 	)
-	short, long := float64(min(n, d)), float64(max(n, d))
+	short, long, block := float64(min(n, d)), float64(max(n, d)), float64(k+spare)
 	decomposition := float64(fewVectors)
 	if o.byShare() {
-		decomposition = allVectors / 4.0 // a quarter, because k is a guess and may have to grow
+		decomposition = allVectors
 	}
-	return passes*4*long*short*float64(k+spare) < (long+decomposition*short)*short*short
+	iteration := 4*long*short*block + 100*(long+short)*block*block + 2000*block*block*block
+	return (long + decomposition*short) * short * short / iteration
 }
 
 // checkMemory refuses a method whose working matrices cannot fit.
 func checkMemory[T linalg.Float](method Method, n, d int, o Options) error {
 	const (
 		copies      = 4  // of its input, that a decomposition may hold
+		vectors     = 32 // with an entry for each feature: means, deviations and their partial sums
 		basisBlocks = 12 // of vectors, that iteration holds
 	)
 	size := linear.Size[T]()
@@ -119,6 +129,7 @@ func checkMemory[T linalg.Float](method Method, n, d int, o Options) error {
 			bytes = size * basisBlocks * block * (rows + 2*cols)
 		}
 	}
+	bytes += 8 * vectors * cols
 	if o.Standardize && (method == Dual || method == Iterative) {
 		bytes += size * rows * cols
 	}

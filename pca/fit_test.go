@@ -131,7 +131,7 @@ func TestAutomaticChoice(t *testing.T) {
 		"wide":                {planted(1, 60, 200, 5, harmonic(59)), pca.Options{}, pca.Dual, "fewer samples"},
 		"tall of low rank":    {planted(1, 200, 60, 5, geometric(20, 1e3)), pca.Options{}, pca.Direct, "no more features"},
 		"wide of low rank":    {planted(1, 60, 200, 5, geometric(20, 1e3)), pca.Options{Standardize: true}, pca.Dual, "fewer samples"},
-		"large both ways":     {planted(1, 500, 500, 5, harmonic(30)), pca.Options{Components: 3}, pca.Iterative, "few components"},
+		"large both ways":     {planted(1, 800, 800, 5, harmonic(30)), pca.Options{Components: 3}, pca.Iterative, "few components"},
 		"a share, soon met":   {planted(1, 800, 800, 5, harmonic(30)), pca.Options{Variance: 0.9}, pca.Iterative, "few components"},
 		"digits lost":         {planted(1, 200, 10, 0, geometric(10, 1e6)), pca.Options{}, pca.SVD, "lost digits"},
 		"components lost":     {planted(1, 200, 2, 0, []float64{1, 1e-11}), pca.Options{}, pca.SVD, "components were lost"},
@@ -152,6 +152,15 @@ func TestAutomaticChoiceGivesUpIterating(t *testing.T) {
 	assertValues(t, squares(harmonic(38)), m.Variances(), 1e-8) // the last two hold 0.08%, the last three 0.12%
 }
 
+func TestAutomaticChoiceGivesUpOnAFlatSpectrum(t *testing.T) {
+	values := series(600, func(i float64) float64 { return 1 - i/2000 })
+	m, err := pca.Fit(t.Context(), planted(1, 700, 700, 5, values), pca.Options{Components: 2})
+	require.NoError(t, err)
+	assert.Equal(t, pca.Direct, m.Method())
+	assert.Contains(t, m.Reason(), "fall too slowly")
+	assertValues(t, squares(values[:2]), m.Variances(), 1e-8)
+}
+
 func TestIterationGrowsToAShare(t *testing.T) {
 	x := planted(2, 90, 80, 0, series(60, func(i float64) float64 { return math.Sqrt(60 - i) }))
 	m, err := pca.Fit(t.Context(), x, pca.Options{Method: pca.Iterative, Variance: 0.75})
@@ -164,6 +173,8 @@ func TestWorkThatCannotFitIsRefused(t *testing.T) {
 	_, err := pca.Fit(t.Context(), linalg.New[float32](3, 200_000), pca.Options{Method: pca.Direct})
 	require.ErrorIs(t, err, pca.ErrTooLarge)
 	require.ErrorContains(t, err, "use the dual method")
+	_, err = pca.Fit(t.Context(), linalg.New[float32](3, 5_000_000), pca.Options{Components: 1})
+	require.ErrorIs(t, err, pca.ErrTooLarge)
 	_, err = pca.NewStream[float32](200_000)
 	assert.ErrorIs(t, err, pca.ErrTooLarge)
 }

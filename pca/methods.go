@@ -120,7 +120,10 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 	data := t.ready()
 	for k := firstBatch(n, d, t.o); ; k = min(2*k, t.o.most(n, d)) {
 		t.o.report("iterating", k, 0)
-		r, err := svd.Truncated(ctx, data.centred(), k, svd.TruncatedOptions{Seed: t.o.Seed})
+		r, err := svd.Truncated(ctx, data.centred(), k, svd.TruncatedOptions{Seed: t.o.Seed, MaxIterations: t.patience(k)})
+		if t.o.Method == Auto && errors.Is(err, svd.ErrNoConvergence) {
+			err = fmt.Errorf("%w (the variances fall too slowly)", errDoubt)
+		}
 		if err != nil {
 			return spectrum[T]{}, err
 		}
@@ -136,6 +139,18 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 			return s, fmt.Errorf("%w (%d components explain too little)", errDoubt, k)
 		}
 	}
+}
+
+// patience returns how many iterations to allow, or 0 if they may end in an SVD of the data.
+func (t *table[T]) patience(k int) int {
+	n, d := t.x.Dims()
+	switch {
+	case t.o.Method == Auto && checkMemory[T](byShape(n, d), n, d, t.o) == nil:
+		return int(affordableIterations(n, d, k, t.o))
+	case checkMemory[T](SVD, n, d, t.o) != nil:
+		return math.MaxInt
+	}
+	return 0
 }
 
 // firstBatch returns how many components the iterative method looks for at first.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 )
 
 // A scatter accumulates Xᵀ X over blocks of rows, and loses no more than an SVD would.
@@ -15,7 +16,8 @@ import (
 // dependent, whatever their scales. When they are not, the scatter is kept as a
 // square root instead, which a QR factorisation updates without squaring anything.
 type scatter struct {
-	sum      linalg.Matrix[float64] // Xᵀ X, unless factored
+	sum      linalg.Matrix[float64] // the lower triangle of Xᵀ X, unless factored
+	trial    linalg.Matrix[float64] // room for the next sum, until it is certified
 	factored linalg.Matrix[float64] // R with Rᵀ R = Xᵀ X; empty while the sum serves
 	stack    linalg.Matrix[float64] // room for R above a block, transposed
 	updates  uint                   // of R so far
@@ -41,14 +43,17 @@ func (s *scatter) add(ctx context.Context, x linalg.Matrix[float64]) error {
 	wereEmpty := len(s.empty)
 	s.empty = columnsEqualTo(x, make([]float64, x.Cols()), s.empty)
 	if !s.guarded {
-		linalg.GramInto(s.sum, 1, x.T(), 1)
+		linalg.MulLowerInto(s.sum, 1, x.T(), x, 1)
 		return nil
 	}
 	if s.factored.Rows() == 0 {
-		sum := s.sum.Clone()
-		linalg.GramInto(sum, 1, x.T(), 1)
-		if len(s.empty) == wereEmpty && s.withinLimits(sum) || s.certify(ctx, sum) {
-			s.sum = sum
+		if s.trial.Rows() == 0 {
+			s.trial = linalg.New[float64](s.sum.Dims())
+		}
+		s.trial.CopyFrom(s.sum)
+		linalg.MulLowerInto(s.trial, 1, x.T(), x, 1)
+		if len(s.empty) == wereEmpty && s.withinLimits(s.trial) || s.certify(ctx, s.trial) {
+			s.sum, s.trial = s.trial, s.sum
 			return nil
 		}
 	}
@@ -117,7 +122,7 @@ func (s *scatter) update(ctx context.Context, x linalg.Matrix[float64]) error {
 	if linalg.CheckFinite(qr.R) != nil {
 		return fmt.Errorf("%w: the sums of the data overflow; rescale it", ErrRange)
 	}
-	s.sum, s.factored = linalg.Matrix[float64]{}, qr.R
+	s.sum, s.trial, s.factored = linalg.Matrix[float64]{}, linalg.Matrix[float64]{}, qr.R
 	return nil
 }
 
@@ -127,4 +132,38 @@ func (s *scatter) root(ctx context.Context) (linalg.Matrix[float64], error) {
 		return s.factored.Clone(), nil
 	}
 	return factor.Cholesky(ctx, s.sum, 0)
+}
+
+// lengths returns the length of each column of X.
+func (s *scatter) lengths() []float64 {
+	if s.factored.Rows() == 0 {
+		return rootDiagonal(s.sum)
+	}
+	columns := s.factored.T().Clone()
+	lengths := make([]float64, columns.Rows())
+	for j := range lengths {
+		lengths[j] = linalg.Norm(columns.Row(j))
+	}
+	return lengths
+}
+
+// decompose finds the components of X, weighted as the profile says.
+func (s *scatter) decompose(ctx context.Context, p *profile) (spectrum[float64], error) {
+	weights := p.weights()
+	if s.factored.Rows() == 0 {
+		sum := s.sum.Clone()
+		linear.ForRows(sum, func(i int, row []float64) {
+			for j, weight := range weights {
+				row[j] *= weights[i] * weight
+			}
+		})
+		return decomposeGram[float64](ctx, p, sum, 1)
+	}
+	root := s.factored.Clone()
+	linear.ForRows(root, func(_ int, row []float64) {
+		for j, weight := range weights {
+			row[j] *= weight
+		}
+	})
+	return bySVD[float64](ctx, p, view[float64]{x: root, unit: 1})
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
@@ -63,9 +64,8 @@ func (s *Stream[T]) Add(ctx context.Context, x linalg.Matrix[T]) error {
 	for start := 0; start < n && s.err == nil; {
 		rows := min(n-start, blockRows-len(s.waiting)/d)
 		linear.ForRows(s.extend(rows), func(i int, row []float64) {
-			for j, v := range x.Row(start + i) {
-				row[j] = float64(v) - s.origin[j]
-			}
+			clear(row)
+			kernel.For[T]().AddWide(x.Row(start+i), s.origin, row)
 		})
 		if start += rows; len(s.waiting) == blockRows*d {
 			s.fold(ctx)
@@ -153,26 +153,16 @@ func (s *Stream[T]) fit(ctx context.Context, o Options, reason string) (*Model[T
 	if s.fold(ctx); s.err != nil {
 		return nil, s.err
 	}
-	root, err := s.scatter.root(ctx)
-	if err != nil {
-		return nil, err
-	}
 	p := &profile{o: o, samples: s.folded, mean: slices.Clone(s.mean), constant: slices.Clone(s.scatter.empty), epsilon: linalg.Epsilon[T]()}
 	linalg.Axpy(1, s.origin, p.mean)
-	p.deviation = make([]float64, len(p.mean))
-	columns := root.T().Clone()
-	for j := range p.varying {
-		p.deviation[j] = linalg.Norm(columns.Row(j)) / math.Sqrt(float64(p.samples-1))
-	}
+	p.deviation = s.scatter.lengths()
+	linalg.Scale(1/math.Sqrt(float64(p.samples-1)), p.deviation)
 	if err := p.checkRange(); err != nil {
 		return nil, err
 	}
-	for j, weight := range p.weights() {
-		linalg.Scale(weight, columns.Row(j))
-	}
-	found, err := bySVD[T](ctx, p, view[float64]{x: columns.T().Clone(), unit: 1})
+	found, err := s.scatter.decompose(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	return newModel(p, found.aboveNoise(p), Direct, reason)
+	return newModel(p, convertAxes[T](found).aboveNoise(p), Direct, reason)
 }

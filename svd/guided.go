@@ -52,8 +52,13 @@ func (j *jacobi[T]) blockThenGuidedSweeps() error {
 	n, limit := j.y.Rows(), math.Cbrt(j.roundoff)
 	for range maxSweeps {
 		j.measureAll()
-		rotations, err := j.record(func() int { return j.blockSweep(limit) })
-		if err != nil {
+		rotations, err := j.record(func() int {
+			if rotations := j.blockSweep(limit); rotations > 0 {
+				return rotations
+			}
+			return j.blockSweep(j.tolerance)
+		})
+		if rotations == 0 || err != nil {
 			return err
 		}
 		if 6*rotations < n*(n-1) {

@@ -213,9 +213,12 @@ func TestTruncatedErrors(t *testing.T) {
 		assert.ErrorIs(t, err, svd.ErrShape, "k = %d", k)
 	}
 
+	_, err := svd.Truncated[float64](t.Context(), a, 3, svd.TruncatedOptions{MaxIterations: 2})
+	assert.ErrorIs(t, err, svd.ErrNoConvergence)
+
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := svd.Truncated[float64](ctx, a, 3, svd.TruncatedOptions{})
+	_, err = svd.Truncated[float64](ctx, a, 3, svd.TruncatedOptions{})
 	assert.ErrorIs(t, err, context.Canceled)
 
 	a.Set(150, 7, math.Inf(1))
