@@ -88,7 +88,7 @@ func TestTablesShowLosses(t *testing.T) {
 	}
 	strict, easy := group{Name: "strict", Mean: 2, Floor: 1}, group{Name: "easy", Floor: 1}
 	capped := against("d", group{Name: "capped"}, 3, 9, 9)
-	capped.Ceiling = "a"
+	capped.Ceiling = samples{capped.Times[0].median() / 2}
 	results := []result{against("a", strict, 2, 9, 1), against("b", easy, 1, 9, 3), against("c", strict, 1, 99, 32), capped}
 	text := strings.Join(strings.Fields(tables(results)), " ")
 	assert.Contains(t, text, "| strict | 2 | 4.00x | **0.50x** | mean 2x, each 1x | **missed** |")

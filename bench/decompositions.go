@@ -45,7 +45,6 @@ func svdContests(uint64) iter.Seq[contest] {
 	}
 	usual := [][2]int{{256, 256}, {512, 512}, {1024, 1024}, {8064, 64}, {10304, 400}, {100000, 128}, {300, 2000}}
 	add(group{Name: "Gaussian, against dgesdd", Mean: 2, Floor: 1.2}, gaussianFamily, "gesdd", svd.Options{}, usual...)
-	full := slices.Clone(contests)
 	add(group{Name: "Gaussian, against dgejsv", Floor: 8}, gaussianFamily, "gejsv", svd.Options{}, usual[1:3]...)
 	add(group{Name: "Guess off, against dgejsv", Floor: 2}, gaussianFamily, "gejsv", svd.Options{NoGuess: true}, usual[1:3]...)
 	add(group{Name: "Tiny, against dgesdd", Floor: 1}, gaussianFamily, "gesdd", svd.Options{}, [2]int{3, 3}, [2]int{16, 16}, [2]int{64, 64})
@@ -53,10 +52,9 @@ func svdContests(uint64) iter.Seq[contest] {
 		add(group{Name: "Hard, against dgejsv", Floor: 2}, f, "gejsv", svd.Options{}, [2]int{512, 512}, [2]int{5000, 200})
 		add(group{Name: "Hard, against dgesdd", Floor: 1 / 1.5}, f, "gesdd", svd.Options{}, [2]int{512, 512}, [2]int{5000, 200})
 	}
-	for i, shape := range usual {
+	for _, shape := range usual {
 		values := svdContest[float64](group{Name: "Values only, against dgesdd"}, gaussianFamily, "gesdd", svd.Options{Vectors: svd.None}, shape)
 		single := svdContest[float32](group{Name: "float32, against sgesdd"}, gaussianFamily, "gesdd", svd.Options{}, shape)
-		values.ceiling, single.ceiling = full[i].name, full[i].name
 		contests = append(contests, values, single)
 	}
 	return slices.Values(contests)
@@ -70,7 +68,8 @@ func svdContest[T linalg.Float](g group, f family, driver string, o svd.Options,
 	if valuesOnly {
 		name += ", values"
 	}
-	if _, single := precision[T](); single {
+	_, single := precision[T]()
+	if single {
 		prefix = "s"
 	}
 	return contest{name: name + ", " + prefix + driver, group: g, prepare: func(ctx context.Context) (trial, error) {
@@ -88,6 +87,12 @@ func svdContest[T linalg.Float](g group, f family, driver string, o svd.Options,
 			judge: func(answer []matrix) float64 {
 				return backwardError(wide, &svd.Result[float64]{S: answer[0].Row(0), U: answer[1], Vt: answer[2]})
 			},
+		}
+		if valuesOnly || single {
+			tr.ceiling = timerFor(func() error {
+				_, err := svd.Decompose(ctx, wide, svd.Options{})
+				return err
+			})
 		}
 		if !valuesOnly {
 			return tr, nil

@@ -160,9 +160,9 @@ func (s *settings) speedUpTable(ctx context.Context) error {
 		threads int
 	}{
 		{"The textbook loop", svd.Options{Textbook: true}, 1},
-		{"+ triangular factor, blocks", svd.Options{NoGuess: true}, 1},
+		{"+ all but the guess", svd.Options{NoGuess: true}, 1},
 		{"+ all cores", svd.Options{NoGuess: true}, cores},
-		{"+ guess, guided sweeps", svd.Options{}, cores},
+		{"+ the guess", svd.Options{}, cores},
 	}
 	rows := [][]string{{"Route"}}
 	for _, step := range steps {

@@ -22,15 +22,15 @@ type contest struct {
 	name    string
 	group   group
 	flops   float64 // of one call, where the count is well defined
-	ceiling string  // a contest in which our time must be no shorter than in this one
 	prepare func(ctx context.Context) (trial, error)
 }
 
 // A trial is a contest ready to run.
 type trial struct {
-	ours   side
-	job    job
-	inputs []*input
+	ours    side
+	ceiling timer // of other work of ours, which must be no faster
+	job     job
+	inputs  []*input
 	// judge returns the error of an answer, from either side.
 	judge                    func(answer []matrix) float64
 	tolerance, peerTolerance float64
@@ -53,7 +53,7 @@ type result struct {
 	Name    string
 	Group   group
 	Flops   float64 `json:",omitzero"`
-	Ceiling string  `json:",omitzero"`
+	Ceiling samples `json:",omitzero"`
 	Sides   []string
 	Times   []samples
 	Errors  []float64
@@ -151,7 +151,7 @@ func (s *settings) runSuite(ctx context.Context, t *team, name string) (results 
 
 // compete times our side and its rivals. A wrong answer from any is an error.
 func (s *settings) compete(ctx context.Context, c contest, rivals func(trial) ([]side, error)) (result, error) {
-	r := result{Name: c.name, Group: c.group, Flops: c.flops, Ceiling: c.ceiling}
+	r := result{Name: c.name, Group: c.group, Flops: c.flops}
 	tr, err := c.prepare(ctx)
 	if err != nil {
 		return r, err
@@ -165,7 +165,13 @@ func (s *settings) compete(ctx context.Context, c contest, rivals func(trial) ([
 	for _, one := range sides {
 		r.Sides, timers = append(r.Sides, one.name), append(timers, one.time)
 	}
+	if tr.ceiling != nil {
+		timers = append(timers, tr.ceiling)
+	}
 	r.Times, err = s.pace().alternate(timers, func(i int) error {
+		if i == len(sides) {
+			return nil // its own contest checks it
+		}
 		answer, err := sides[i].answer()
 		if err != nil {
 			return err
@@ -176,6 +182,9 @@ func (s *settings) compete(ctx context.Context, c contest, rivals func(trial) ([
 		}
 		return checkError(sides[i].name, r.Errors[i], tr.tolerance)
 	})
+	if err == nil && tr.ceiling != nil {
+		r.Times, r.Ceiling = r.Times[:len(sides)], r.Times[len(sides)]
+	}
 	return r, err
 }
 

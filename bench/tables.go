@@ -26,7 +26,7 @@ func tables(results []result) string {
 	summary := [][]string{{"Group", "Cases", "Geometric mean", "Worst", "Target", "Verdict"}}
 	var details strings.Builder
 	for _, members := range byGroup(results) {
-		summary = append(summary, summaryRow(members, results))
+		summary = append(summary, summaryRow(members))
 		fmt.Fprintf(&details, "\n### %s\n\n%s", members[0].Group.Name, caseTable(members))
 	}
 	return "\n" + markdown(summary) + details.String()
@@ -41,7 +41,7 @@ func speedUps(members []result) (mean, worst float64) {
 	return math.Exp(mean), worst
 }
 
-func summaryRow(members, all []result) []string {
+func summaryRow(members []result) []string {
 	g := members[0].Group
 	mean, worst := speedUps(members)
 	var targets []string
@@ -52,17 +52,9 @@ func summaryRow(members, all []result) []string {
 	if g.Floor > 0 {
 		targets = append(targets, fmt.Sprintf("each %.3gx", g.Floor))
 	}
-	compared, slower := 0, 0
-	for _, r := range members {
-		if i := slices.IndexFunc(all, func(other result) bool { return other.Name == r.Ceiling }); i >= 0 {
-			compared++
-			if r.Times[0].median() > all[i].Times[0].median() {
-				slower++
-			}
-		}
-	}
-	if compared > 0 {
-		targets, met = append(targets, "no slower than our full float64"), met && slower == 0
+	if members[0].Ceiling != nil {
+		slower := func(r result) bool { return r.Times[0].median() > r.Ceiling.median() }
+		targets, met = append(targets, "no slower than our full float64"), met && !slices.ContainsFunc(members, slower)
 	}
 	verdict := "met"
 	switch {
@@ -87,6 +79,9 @@ func caseTable(members []result) string {
 	if members[0].Flops > 0 {
 		header = append(header, "Our Gflop/s")
 	}
+	if members[0].Ceiling != nil {
+		header = append(header, "Our full float64")
+	}
 	rows := [][]string{header}
 	for _, r := range members {
 		row := []string{r.Name}
@@ -96,6 +91,9 @@ func caseTable(members []result) string {
 		row = append(row, ratio(r.speedUp()), fmt.Sprintf("%.0e", r.Errors[0]), fmt.Sprintf("%.0e", r.Errors[r.fastestPeer()]))
 		if r.Flops > 0 {
 			row = append(row, fmt.Sprintf("%.1f", r.Flops/r.Times[0].median()/1e9))
+		}
+		if r.Ceiling != nil {
+			row = append(row, r.Ceiling.String())
 		}
 		rows = append(rows, row)
 	}
