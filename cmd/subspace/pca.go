@@ -111,7 +111,7 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 		return printModelJSON(con, model, newPCAResult(model, in))
 	}
 	printPCA(con, slices.Concat(facts, c.Outputs.facts()), model)
-	if hint := scaleHint(model); hint != "" {
+	if hint := reports.ScaleHint(model); hint != "" {
 		con.printf("\n%s\n", hint)
 	}
 	return nil
@@ -236,20 +236,6 @@ func constantColumns[T linalg.Float](model *pca.Model[T]) []string {
 		constant = append(constant, format.Column(names, j))
 	}
 	return constant
-}
-
-// scaleHint points out the commonest mistake in PCA: a first component that is
-// just the column with the largest numbers.
-func scaleHint[T linalg.Float](model *pca.Model[T]) string {
-	if model.Standardized() || model.Features() < 2 || model.Ratios()[0] < 0.9 {
-		return ""
-	}
-	j := slices.IndexFunc(model.Axis(0), func(weight T) bool { return weight > 0.95 })
-	if j < 0 {
-		return ""
-	}
-	return fmt.Sprintf("PC1 is little more than %s, whose numbers are the most spread out.\nIf the columns are in different units, use --standardize.",
-		format.Column(model.FeatureNames(), j))
 }
 
 func printPCA[T linalg.Float](con *console, facts []report.Fact, model *pca.Model[T]) {

@@ -79,7 +79,7 @@ func ScaleHint[T linalg.Float](model *pca.Model[T]) string {
 		return ""
 	}
 	return fmt.Sprintf("PC1 is little more than %s, whose numbers are the most spread out.\nIf the columns are in different units, use --standardize.",
-		format.Columns(model.FeatureNames(), model.Features())[j])
+		format.Column(model.FeatureNames(), j))
 }
 
 // VarianceTable lists the components under a header. Of many, it lists the
