@@ -15,6 +15,8 @@ import (
 	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/subspace/subspace/internal/command"
 )
 
 // An outcome is everything that one run of the command leaves behind.
@@ -41,7 +43,7 @@ func assign6(t *testing.T, args ...string) outcome {
 func succeed(t *testing.T, args ...string) outcome {
 	t.Helper()
 	o := assign6(t, args...)
-	require.Equal(t, exitOK, o.status, o.stderr)
+	require.Equal(t, command.ExitOK, o.status, o.stderr)
 	return o
 }
 

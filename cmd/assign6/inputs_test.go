@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/subspace/subspace/internal/command"
 )
 
 func (f files) under(dir string) files {
@@ -95,7 +97,7 @@ func TestBadInputStopsOnlyItsOwnParts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			only := append([]string{"hand"}, c.failed...)
 			o := assign6(t, "--data", c.data.folder(t), "--only", strings.Join(only, ","))
-			assert.Equal(t, exitFailure, o.status)
+			assert.Equal(t, command.ExitFailure, o.status)
 			assert.Contains(t, o.stderr, c.message)
 			assert.Contains(t, o.prose, c.message)
 			require.Contains(t, o.answers, "failed")
@@ -139,7 +141,7 @@ func TestUnusableData(t *testing.T) {
 		two.folder(t):                    "both a and b",
 	} {
 		o := assign6(t, "--data", data)
-		assert.Equal(t, exitFailure, o.status)
+		assert.Equal(t, command.ExitFailure, o.status)
 		assert.Contains(t, o.stderr, message)
 		assert.NoDirExists(t, o.dir)
 	}
@@ -148,12 +150,12 @@ func TestUnusableData(t *testing.T) {
 func TestOutputStaysOutOfTheInput(t *testing.T) {
 	data := smallCourse().folder(t)
 	inside := filepath.Join(data, "faces", "1", "out")
-	assert.Equal(t, exitFailure, run(t.Context(), []string{"--data", data, "--out", inside}, io.Discard, io.Discard))
+	assert.Equal(t, command.ExitFailure, run(t.Context(), []string{"--data", data, "--out", inside}, io.Discard, io.Discard))
 	assert.NoDirExists(t, inside)
 
 	archive := filepath.Join(t.TempDir(), "answers.json")
 	require.NoError(t, os.Rename(smallCourse().zipped(t), archive))
-	assert.Equal(t, exitFailure, run(t.Context(), []string{"--data", archive, "--out", filepath.Dir(archive), "--only", "hand"}, io.Discard, io.Discard))
+	assert.Equal(t, command.ExitFailure, run(t.Context(), []string{"--data", archive, "--out", filepath.Dir(archive), "--only", "hand"}, io.Discard, io.Discard))
 	succeed(t, "--data", archive, "--only", "1c")
 }
 

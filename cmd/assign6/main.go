@@ -14,24 +14,14 @@ import (
 	"math"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/subspace/subspace/internal/command"
 	"github.com/subspace/subspace/linalg"
-)
-
-// version is set by release builds, with -ldflags "-X main.version=...".
-var version string
-
-const (
-	exitOK          = 0
-	exitFailure     = 1
-	exitUsage       = 2
-	exitInterrupted = 130
 )
 
 const description = `Work through the PCA assignment: every answer and figure, and a report to defend them from.
@@ -93,7 +83,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	_, err := kong.Must(&o,
 		kong.Name("assign6"),
 		kong.Description(description),
-		kong.Vars{"version": versionLine(), "parts": partTags()},
+		kong.Vars{"version": command.VersionLine("assign6"), "parts": partTags()},
 		kong.Writers(stdout, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 100}),
 		kong.WithHyphenPrefixedParameters(true), // --query -1,2
@@ -101,21 +91,21 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	).Parse(args)
 	switch {
 	case answered:
-		return exitOK
+		return command.ExitOK
 	case err != nil:
 		complain(err.Error() + "\nRun \"assign6 --help\" for the options.")
-		return exitUsage
+		return command.ExitUsage
 	}
 
 	switch err := o.execute(ctx, stdout, complain); {
 	case err == nil:
-		return exitOK
+		return command.ExitOK
 	case ctx.Err() != nil:
 		complain("interrupted")
-		return exitInterrupted
+		return command.ExitInterrupted
 	default:
 		complain(err.Error())
-		return exitFailure
+		return command.ExitFailure
 	}
 }
 
@@ -151,12 +141,4 @@ func (o *options) execute(ctx context.Context, stdout io.Writer, warn func(strin
 		return err
 	}
 	return failures(solutions)
-}
-
-func versionLine() string {
-	v := version
-	if info, ok := debug.ReadBuildInfo(); ok && v == "" {
-		v = info.Main.Version
-	}
-	return fmt.Sprintf("assign6 %s (%s kernel)", v, linalg.KernelName())
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/subspace/subspace/internal/command"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -126,7 +127,7 @@ func TestImage(t *testing.T) {
 	data := smallCourse().folder(t)
 	assert.EqualValues(t, 8, succeed(t, "--data", data, "--only", "3c", "--image", "8").number(t, "3c.image"))
 	o := assign6(t, "--data", data, "--only", "3c", "--image", "9")
-	assert.Equal(t, exitFailure, o.status)
+	assert.Equal(t, command.ExitFailure, o.status)
 	assert.Contains(t, o.stderr, "--image 9: series 1 has only 8 images")
 }
 
@@ -141,14 +142,14 @@ func TestUsageErrors(t *testing.T) {
 		"--colour":      "--colour",
 	} {
 		o := assign6(t, strings.Fields(args)...)
-		assert.Equal(t, exitUsage, o.status, args)
+		assert.Equal(t, command.ExitUsage, o.status, args)
 		assert.Contains(t, o.stderr, message, args)
 		assert.NoDirExists(t, o.dir, args)
 	}
 }
 
 func TestVersionAndHelp(t *testing.T) {
-	assert.Contains(t, succeed(t, "--version").stdout, linalg.KernelName())
+	assert.Regexp(t, `^assign6 \S+ \(`+linalg.KernelName()+` kernel, go\S+ \w+/\w+\)\n$`, succeed(t, "--version").stdout)
 	o := succeed(t, "--help")
 	assert.Contains(t, o.stdout, "--camera")
 	assert.NoDirExists(t, o.dir)
@@ -158,7 +159,7 @@ func TestInterruptionKeepsTheEarlierReport(t *testing.T) {
 	o := succeed(t, "--only", "hand")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	assert.Equal(t, exitInterrupted, run(ctx, []string{"--only", "1c", "--out", o.dir}, io.Discard, io.Discard))
+	assert.Equal(t, command.ExitInterrupted, run(ctx, []string{"--only", "1c", "--out", o.dir}, io.Discard, io.Discard))
 	page, err := os.ReadFile(filepath.Join(o.dir, "report.html"))
 	require.NoError(t, err)
 	assert.Equal(t, o.page, string(page))
@@ -170,6 +171,6 @@ func BenchmarkAssignment(b *testing.B) {
 		args = append(args, "--data", filepath.Join(root, "assignment6"))
 	}
 	for b.Loop() {
-		require.Equal(b, exitOK, run(b.Context(), args, io.Discard, io.Discard))
+		require.Equal(b, command.ExitOK, run(b.Context(), args, io.Discard, io.Discard))
 	}
 }

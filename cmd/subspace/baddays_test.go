@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/subspace/subspace/internal/command"
 )
 
 func filesIn(t *testing.T, folder string) []string {
@@ -111,7 +113,7 @@ func TestInterruptLeavesNoPartialFile(t *testing.T) {
 			ctx, interrupt := context.WithCancel(t.Context())
 			stdin := io.MultiReader(strings.NewReader(sent), stalledPipe{interrupt, t.Context().Done()})
 			var stderr bytes.Buffer
-			assert.Equal(t, exitInterrupted, run(ctx, append(command, "-", "-o", out), stdin, io.Discard, &stderr))
+			assert.Equal(t, command.ExitInterrupted, run(ctx, append(command, "-", "-o", out), stdin, io.Discard, &stderr))
 			assert.Equal(t, "subspace: interrupted\n", stderr.String())
 			assert.Equal(t, "earlier", readFile(t, out))
 			assert.Equal(t, []string{"out.csv"}, filesIn(t, filepath.Dir(out)))
@@ -127,9 +129,9 @@ func TestFailingStandardOutput(t *testing.T) {
 	in := writeFile(t, "p.csv", tableP)
 	for _, args := range [][]string{{"pca", in}, {"svd", in, "--json"}, {"project", fitModel(t, "pca", in), in}} {
 		var stderr bytes.Buffer
-		assert.Equal(t, exitClosedPipe, run(t.Context(), args, nil, failingWriter{syscall.EPIPE}, &stderr))
+		assert.Equal(t, command.ExitClosedPipe, run(t.Context(), args, nil, failingWriter{syscall.EPIPE}, &stderr))
 		assert.Empty(t, stderr.String())
-		assert.Equal(t, exitFailure, run(t.Context(), args, nil, failingWriter{syscall.ENOSPC}, &stderr))
+		assert.Equal(t, command.ExitFailure, run(t.Context(), args, nil, failingWriter{syscall.ENOSPC}, &stderr))
 		assert.Contains(t, stderr.String(), syscall.ENOSPC.Error())
 	}
 }

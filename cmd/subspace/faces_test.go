@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/subspace/subspace/internal/command"
 )
 
 // facesFolder writes the takes from first up to last of each person: a patchwork
@@ -41,7 +43,7 @@ func TestFacesTrainIdentifyAndEval(t *testing.T) {
 	model, page := filepath.Join(out, "faces.npz"), filepath.Join(out, "page.html")
 
 	trained := invoke(t, "", "faces", "train", people, "-o", model, "--report", page)
-	require.Equal(t, exitOK, trained.status, trained.stderr)
+	require.Equal(t, command.ExitOK, trained.status, trained.stderr)
 	assert.Contains(t, trained.stdout, "18 images of 3 people")
 	assert.Contains(t, trained.stderr, "skipped ada/broken.png: damaged image")
 	assert.Equal(t, trained.stdout, mustRun(t, "info", model))
@@ -53,7 +55,7 @@ func TestFacesTrainIdentifyAndEval(t *testing.T) {
 
 	known, unknown := filepath.Join(test, "cy", "6.pgm"), filepath.Join(test, "zed", "6.pgm")
 	some := invoke(t, "", "faces", "identify", model, known, filepath.Join(people, "ada", "broken.png"), unknown, "--json")
-	assert.Equal(t, exitFailure, some.status)
+	assert.Equal(t, command.ExitFailure, some.status)
 	assert.Contains(t, some.stderr, "broken.png")
 	verdicts := decodeAs[[]map[string]any](t, some.stdout)
 	require.Len(t, verdicts, 2)

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/subspace/subspace/internal/command"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
 )
@@ -67,7 +68,7 @@ func TestLargeNPYIsStreamedAndStaysFloat32(t *testing.T) {
 	assert.Contains(t, mustRun(t, "info", model), "float32")
 
 	piped := invoke(t, content, "project", model, "-", "-o", scores)
-	require.Equal(t, exitOK, piped.status, piped.stderr)
+	require.Equal(t, command.ExitOK, piped.status, piped.stderr)
 	mustRun(t, "reconstruct", model, scores, "-o", restored)
 	back := readNPY(t, restored)
 	assert.True(t, readNPY(t, scores).Layout.Float32)
@@ -91,7 +92,7 @@ func TestLongPipeIsReadMoreThanOnce(t *testing.T) {
 
 	page := filepath.Join(t.TempDir(), "report.html")
 	r := invoke(t, table.String(), "pca", "-", "--missing", "mean", "--report", page, "--json")
-	require.Equal(t, exitOK, r.status, r.stderr)
+	require.Equal(t, command.ExitOK, r.status, r.stderr)
 	got := decodeAs[printed](t, r.stdout)
 	assert.Contains(t, got.Reason, "stream")
 	assert.Equal(t, 1, got.Filled)
@@ -116,7 +117,7 @@ func TestWorkThatCannotFitIsRefusedWithAdvice(t *testing.T) {
 		"-k finds the largest": {"svd", "-"},
 	} {
 		r := invoke(t, huge, args...)
-		assert.Equal(t, exitFailure, r.status)
+		assert.Equal(t, command.ExitFailure, r.status)
 		assert.Contains(t, r.stderr, advice)
 	}
 	assert.Contains(t, mustRefuse(t, "pca", writeFile(t, "claim.npy", npyHeader(1e9, 700))), "claim.npy")

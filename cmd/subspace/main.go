@@ -8,28 +8,15 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/subspace/subspace/internal/command"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
-)
-
-// version is set by release builds, with -ldflags "-X main.version=...".
-var version string
-
-// Exit statuses. The last two are those of a process killed by SIGINT and SIGPIPE.
-const (
-	exitOK          = 0
-	exitFailure     = 1
-	exitUsage       = 2
-	exitInterrupted = 130
-	exitClosedPipe  = 141
 )
 
 // cli is the root of the command tree. Each command has the method
@@ -71,13 +58,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	con := newConsole(stdin, stdout, stderr)
 	if err := linalg.CheckKernel(); err != nil {
 		con.notef("subspace: %v", err)
-		return exitUsage
+		return command.ExitUsage
 	}
 	answered := false // by --help or --version
 	parser := kong.Must(&cli{},
 		kong.Name("subspace"),
 		kong.Description(description),
-		kong.Vars{"version": versionLine()},
+		kong.Vars{"version": command.VersionLine("subspace")},
 		kong.Writers(con.out, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.Exit(func(int) { answered = true }),
@@ -87,15 +74,15 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	command, err := parser.Parse(args)
+	chosen, err := parser.Parse(args)
 	switch {
 	case answered:
 		err = nil
 	case err != nil:
 		con.notef("subspace: %v\nRun \"%s --help\" for the options and examples.", err, commandPath(err))
-		return exitUsage
+		return command.ExitUsage
 	default:
-		err = command.Run()
+		err = chosen.Run()
 	}
 	if flushErr := con.flush(); err == nil {
 		err = flushErr
@@ -103,15 +90,15 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 	switch {
 	case err == nil:
-		return exitOK
+		return command.ExitOK
 	case isClosedPipe(err):
-		return exitClosedPipe // the reader has all it wants, as after "| head"
+		return command.ExitClosedPipe // the reader has all it wants, as after "| head"
 	case ctx.Err() != nil:
 		con.notef("subspace: interrupted")
-		return exitInterrupted
+		return command.ExitInterrupted
 	default:
 		con.notef("subspace: %v", err)
-		return exitFailure
+		return command.ExitFailure
 	}
 }
 
@@ -121,12 +108,4 @@ func commandPath(err error) string {
 		return parse.Context.Selected().FullPath()
 	}
 	return "subspace"
-}
-
-func versionLine() string {
-	v := version
-	if info, ok := debug.ReadBuildInfo(); ok && v == "" {
-		v = info.Main.Version
-	}
-	return fmt.Sprintf("subspace %s (%s kernel, %s %s/%s)", v, linalg.KernelName(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

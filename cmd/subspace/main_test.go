@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/subspace/subspace/internal/command"
 )
 
 // result is what a run of the command left behind.
@@ -30,7 +32,7 @@ func invoke(t *testing.T, stdin string, args ...string) result {
 func mustRun(t *testing.T, args ...string) string {
 	t.Helper()
 	r := invoke(t, "", args...)
-	require.Equal(t, exitOK, r.status, r.stderr)
+	require.Equal(t, command.ExitOK, r.status, r.stderr)
 	return r.stdout
 }
 
@@ -38,7 +40,7 @@ func mustRun(t *testing.T, args ...string) string {
 func mustRefuse(t *testing.T, args ...string) string {
 	t.Helper()
 	r := invoke(t, "", args...)
-	require.Contains(t, []int{exitFailure, exitUsage}, r.status, r.stdout)
+	require.Contains(t, []int{command.ExitFailure, command.ExitUsage}, r.status, r.stdout)
 	return r.stderr
 }
 
@@ -91,7 +93,7 @@ func TestUsageErrors(t *testing.T) {
 		"subspace svd --he": {"svd"},
 	} {
 		r := invoke(t, "", args...)
-		assert.Equal(t, exitUsage, r.status, args)
+		assert.Equal(t, command.ExitUsage, r.status, args)
 		assert.Contains(t, r.stderr, want)
 		assert.Empty(t, r.stdout)
 	}

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/subspace/subspace/internal/command"
 )
 
 const fieldsPart = "fields"
@@ -122,9 +124,9 @@ func FuzzModel(f *testing.F) {
 		require.NoError(t, os.WriteFile(model, m.sealWith(t, name, content), 0o666))
 		intact := bytes.Equal(content, m.parts[name])
 		for _, args := range append([][]string{{"info", model}}, uses[m.manifest["kind"]]...) {
-			if r := invoke(t, "x,y,seven\n1,2,7\n3,5,7\n", args...); r.status != exitOK {
+			if r := invoke(t, "x,y,seven\n1,2,7\n3,5,7\n", args...); r.status != command.ExitOK {
 				require.False(t, intact, r.stderr)
-				require.Equal(t, exitFailure, r.status, r.stderr)
+				require.Equal(t, command.ExitFailure, r.status, r.stderr)
 				return
 			}
 		}

@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"plot", "internal/sample"},
 	{"internal/report"},
 	{"linalg"}, // everything from here up is numerical
-	{"linalg/matio", "internal/factor", "internal/archive", "internal/testmat", "pca/eigenface/imageset"},
+	{"linalg/matio", "internal/command", "internal/factor", "internal/archive", "internal/testmat", "pca/eigenface/imageset"},
 	{"internal/eigen"},
 	{"svd", "pca/internal"},
 	{"pca"},
