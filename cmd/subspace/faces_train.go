@@ -29,6 +29,8 @@ Examples:
   subspace faces train people/ada -o ada.npz --strangers others`
 }
 
+func (c *facesTrainCmd) Validate() error { return checkModelName(c.Output) }
+
 func (c *facesTrainCmd) Run(ctx context.Context, con *console) error {
 	set, err := openPeople(ctx, con, c.Dir, imageset.Options{}, c.Output, c.Report)
 	if err != nil {

@@ -44,7 +44,7 @@ func (c *ldaCmd) Validate() error {
 	if c.Folds < 0 || c.Folds == 1 {
 		return fmt.Errorf("--folds must be at least 2, or 0 for none, not %d", c.Folds)
 	}
-	return nil
+	return checkModelName(c.Outputs.Output)
 }
 
 func (c *ldaCmd) Run(ctx context.Context, con *console) error {

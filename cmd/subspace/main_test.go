@@ -98,3 +98,16 @@ func TestUsageErrors(t *testing.T) {
 		assert.Empty(t, r.stdout)
 	}
 }
+
+func TestModelIsNotSavedUnderATablesName(t *testing.T) {
+	in := writeFile(t, "in.csv", twoClasses)
+	for name, advice := range map[string]string{"scores.csv": "subspace project", "scores.NPY": "subspace project", "page.html": "--report writes"} {
+		for _, args := range [][]string{{"pca", in}, {"lda", in, "--label", "class"}, {"faces", "train", t.TempDir()}} {
+			path := writeFile(t, name, "earlier")
+			assert.Contains(t, mustRefuse(t, append(args, "-o", path)...), advice)
+			content, err := os.ReadFile(path)
+			require.NoError(t, err)
+			assert.Equal(t, "earlier", string(content))
+		}
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
@@ -53,6 +55,23 @@ func checkOutputs(outputs []string, inputs ...string) error {
 		seen[place] = true
 	}
 	return nil
+}
+
+// checkModelName refuses a name that promises a table or a page, since the user
+// then expects one, and may already have one there.
+func checkModelName(path string) error {
+	var advice string
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".csv", ".tsv", ".txt", ".npy":
+		advice = `"subspace project MODEL IN -o OUT" writes the scores of a PCA or LDA model`
+	case ".html", ".htm":
+		advice = "--report writes a page"
+	case ".json":
+		advice = "--json prints JSON"
+	default:
+		return nil
+	}
+	return fmt.Errorf("-o saves a model, which is a zip file: name it like model.npz, not %s; %s", path, advice)
 }
 
 // writeOutput replaces the file at path, unless write fails or ctx ends first.

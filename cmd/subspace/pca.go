@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func (c *pcaCmd) Validate() error {
 	if c.Variance != nil && !(*c.Variance > 0 && *c.Variance <= 1) {
 		return fmt.Errorf("--variance is a share above 0 and at most 1, such as 0.95, not %v", *c.Variance)
 	}
-	return checkCount(c.Components)
+	return cmp.Or(checkCount(c.Components), checkModelName(c.Outputs.Output))
 }
 
 func checkCount(k *int) error {
