@@ -54,12 +54,10 @@ func Load[T linalg.Float](path string) (*Model[T], error) { return saved.Load(pa
 
 // Decode is [Load] from a reader.
 func Decode[T linalg.Float](in io.Reader) (*Model[T], error) {
-	return saved.Decode(in, Kind, FromArchive[T])
+	return saved.Decode(in, Kind, fromArchive[T])
 }
 
-// FromArchive is [Decode] for this module's commands, which open a file before
-// they know its kind.
-func FromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
+func fromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
 	var f fields
 	r.Fields(&f)
 	m := &Model[T]{axes: archive.Matrix[T](r, "components", -1, -1), method: f.Method, reason: f.Reason}

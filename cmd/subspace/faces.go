@@ -127,7 +127,7 @@ func loadFaceModel(path, command string) (*eigenface.Model, error) {
 	}
 	model, err := eigenface.Load(path)
 	if errors.Is(err, eigenface.ErrNotModel) || errors.Is(err, eigenface.ErrWrongKind) {
-		_, advice := openModel(path, command, kindFaces)
+		_, advice := openModel(path, command, eigenface.Kind)
 		err = cmp.Or(advice, err)
 	}
 	return model, err

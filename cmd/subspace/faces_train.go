@@ -58,20 +58,11 @@ func (c *facesTrainCmd) Run(ctx context.Context, con *console) error {
 	return printFaceModel(con, model, c.JSON)
 }
 
-// describeFaceModel is "subspace info" for a model of faces.
-func describeFaceModel(con *console, path string, asJSON bool) error {
-	model, err := eigenface.Load(path)
-	if err != nil {
-		return err
-	}
-	return printFaceModel(con, model, asJSON)
-}
-
 func printFaceModel(con *console, m *eigenface.Model, asJSON bool) error {
 	if asJSON {
 		width, height := m.Size()
 		return con.printJSON(map[string]any{
-			"kind": kindFaces, "people": m.People(), "width": width, "height": height,
+			"kind": eigenface.Kind, "people": m.People(), "width": width, "height": height,
 			"method": m.Method(), "lighting": m.Lighting(), "components": m.Components(),
 			"threshold": m.Threshold(), "trials": m.Trials(), "description": m.Describe(),
 		})

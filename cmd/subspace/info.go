@@ -12,17 +12,15 @@ import (
 	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
+	"github.com/subspace/subspace/pca/eigenface"
 	"github.com/subspace/subspace/pca/lda"
 )
 
-// kindFaces is what the manifest of a face model calls it.
-const kindFaces = "faces"
-
 // kindUses says what each kind is, and which commands take it.
 var kindUses = map[string]string{
-	pca.Kind:  "a PCA model, which is for project and reconstruct",
-	lda.Kind:  "an LDA model, which is for predict and project",
-	kindFaces: "a face model, which is for faces identify, faces eval and faces watch",
+	pca.Kind:       "a PCA model, which is for project and reconstruct",
+	lda.Kind:       "an LDA model, which is for predict and project",
+	eigenface.Kind: "a face model, which is for faces identify, faces eval and faces watch",
 }
 
 // openModel opens the model at path, if the command takes its kind.
@@ -71,15 +69,15 @@ func (c *infoCmd) Run(_ context.Context, con *console) error {
 		return describeLDA[float32](con, c, model)
 	case kind == lda.Kind:
 		return describeLDA[float64](con, c, model)
-	case kind == kindFaces:
-		return describeFaceModel(con, c.Model, c.JSON)
+	case kind == eigenface.Kind:
+		return describeFaces(con, c, model)
 	default:
 		return unknownKind(c.Model, kind)
 	}
 }
 
 func describePCA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader) error {
-	model, err := pca.FromArchive[T](saved)
+	model, err := pca.Decode[T](saved.AsInput())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
@@ -91,7 +89,7 @@ func describePCA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader
 }
 
 func describeLDA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader) error {
-	model, err := lda.FromArchive[T](saved)
+	model, err := lda.Decode[T](saved.AsInput())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
@@ -100,6 +98,14 @@ func describeLDA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader
 	}
 	printLDA(con, append(modelFacts[T](c.Model, "LDA", model), ldaFacts(model)...), model)
 	return nil
+}
+
+func describeFaces(con *console, c *infoCmd, saved *archive.Reader) error {
+	model, err := eigenface.Decode(saved.AsInput())
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.Model, err)
+	}
+	return printFaceModel(con, model, c.JSON)
 }
 
 // fitted is what PCA and LDA models both tell of their size and input.

@@ -37,7 +37,7 @@ func (c *predictCmd) Run(ctx context.Context, con *console) error {
 
 func predict[T linalg.Float](f *applyFlags, saved *archive.Reader) applier {
 	return func(ctx context.Context, con *console, in *input) error {
-		model, err := lda.FromArchive[T](saved)
+		model, err := lda.Decode[T](saved.AsInput())
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.Model, err)
 		}

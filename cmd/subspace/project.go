@@ -58,7 +58,7 @@ func firstComponents[T linalg.Float](model *pca.Model[T], path string, k *int) (
 
 func projectPCA[T linalg.Float](c *projectCmd, saved *archive.Reader) applier {
 	return func(ctx context.Context, con *console, in *input) error {
-		model, err := pca.FromArchive[T](saved)
+		model, err := pca.Decode[T](saved.AsInput())
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Apply.Model, err)
 		}
@@ -90,7 +90,7 @@ func projectPCA[T linalg.Float](c *projectCmd, saved *archive.Reader) applier {
 
 func projectLDA[T linalg.Float](c *projectCmd, saved *archive.Reader) applier {
 	return func(ctx context.Context, con *console, in *input) error {
-		model, err := lda.FromArchive[T](saved)
+		model, err := lda.Decode[T](saved.AsInput())
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Apply.Model, err)
 		}

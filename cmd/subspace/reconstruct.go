@@ -43,7 +43,7 @@ func (c *reconstructCmd) Run(ctx context.Context, con *console) error {
 
 func reconstruct[T linalg.Float](c *reconstructCmd, saved *archive.Reader) applier {
 	return func(ctx context.Context, con *console, in *input) error {
-		model, err := pca.FromArchive[T](saved)
+		model, err := pca.Decode[T](saved.AsInput())
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Apply.Model, err)
 		}

@@ -47,6 +47,9 @@ func Open(path string) (*Reader, error) {
 
 // Decode reads a whole model and verifies every part of it.
 func Decode(in io.Reader) (*Reader, error) {
+	if done, ok := in.(decoded); ok {
+		return done.parts, nil
+	}
 	file, err := randomAccess(in)
 	if err != nil {
 		return nil, err
@@ -70,6 +73,14 @@ func Decode(in io.Reader) (*Reader, error) {
 	}
 	return r, nil
 }
+
+// AsInput lets a caller look at a model's kind and then pass it to that kind's
+// public Decode function. Only [Decode] can take it, and reads nothing again.
+func (r *Reader) AsInput() io.Reader { return decoded{r} }
+
+type decoded struct{ parts *Reader }
+
+func (decoded) Read([]byte) (int, error) { return 0, errors.ErrUnsupported }
 
 // randomAccess returns the rest of in, without a copy if in can seek.
 func randomAccess(in io.Reader) (*io.SectionReader, error) {

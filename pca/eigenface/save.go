@@ -7,6 +7,7 @@ import (
 
 	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/internal/atomicfile"
+	"github.com/subspace/subspace/pca/internal/saved"
 )
 
 // Errors that a saved model can cause.
@@ -17,15 +18,17 @@ var (
 	ErrWrongKind = archive.ErrWrongKind
 )
 
-const kind = "faces"
+// Kind names a face model in the manifest of a saved file.
+const Kind = "faces"
 
 // Save replaces the file at path, whole or not at all. A model holds pictures
 // of its people, so only the owner may read the file.
 func (m *Model) Save(path string) error { return atomicfile.WriteDurable(path, 0o600, m.Encode) }
 
 // Encode writes the model as a zip of NPY arrays with a JSON manifest.
-func (m *Model) Encode(out io.Writer) error {
-	w := archive.NewWriter(kind)
+func (m *Model) Encode(out io.Writer) error { return saved.Encode(out, Kind, m.toArchive) }
+
+func (m *Model) toArchive(w *archive.Writer) {
 	w.SetFields(m.facts)
 	archive.PutVector(w, "origin", m.space.origin)
 	archive.PutMatrix(w, "axes", m.space.axes)
@@ -33,35 +36,15 @@ func (m *Model) Encode(out io.Writer) error {
 	archive.PutMatrix(w, "thumbnails", m.album.thumbnails)
 	w.PutInts("thumbnail_size", []int{m.album.width, m.album.height})
 	w.PutInts("thumbnail_owners", m.album.owners)
-	return w.Encode(out)
 }
 
 // Load reads the model that [Model.Save] wrote.
-func Load(path string) (*Model, error) {
-	r, err := archive.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	m, err := read(r)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
+func Load(path string) (*Model, error) { return saved.Load(path, Decode) }
 
 // Decode reads the model that [Model.Encode] wrote.
-func Decode(in io.Reader) (*Model, error) {
-	r, err := archive.Decode(in)
-	if err != nil {
-		return nil, err
-	}
-	return read(r)
-}
+func Decode(in io.Reader) (*Model, error) { return saved.Decode(in, Kind, fromArchive) }
 
-func read(r *archive.Reader) (*Model, error) {
-	if err := r.Expect(kind); err != nil {
-		return nil, err
-	}
+func fromArchive(r *archive.Reader) (*Model, error) {
 	var m Model
 	f := &m.facts
 	r.Fields(f)
@@ -93,7 +76,7 @@ func read(r *archive.Reader) (*Model, error) {
 		return nil, r.Err()
 	}
 	if !fits || !m.enrols(owners) || !m.enrols(m.album.owners) {
-		return nil, fmt.Errorf("%w: its parts do not fit together", ErrDamaged)
+		return nil, saved.ErrInconsistent
 	}
 	return newModel(m.facts, m.space, m.album), nil
 }

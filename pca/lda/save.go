@@ -28,10 +28,9 @@ type fields struct {
 func (m *Model[T]) Save(path string) error { return atomicfile.WriteDurable(path, 0o666, m.Encode) }
 
 // Encode writes the bytes that [Model.Save] does.
-func (m *Model[T]) Encode(out io.Writer) error { return saved.Encode(out, Kind, m.ToArchive) }
+func (m *Model[T]) Encode(out io.Writer) error { return saved.Encode(out, Kind, m.toArchive) }
 
-// ToArchive lets this module's other models hold an LDA model.
-func (m *Model[T]) ToArchive(w *archive.Writer) {
+func (m *Model[T]) toArchive(w *archive.Writer) {
 	w.SetFields(m.fields)
 	archive.PutMatrix(w, "components", m.projection.Axes)
 	archive.PutMatrix(w, "centroids", m.centroids)
@@ -46,11 +45,10 @@ func Load[T linalg.Float](path string) (*Model[T], error) { return saved.Load(pa
 
 // Decode is [Load] from a reader.
 func Decode[T linalg.Float](in io.Reader) (*Model[T], error) {
-	return saved.Decode(in, Kind, FromArchive[T])
+	return saved.Decode(in, Kind, fromArchive[T])
 }
 
-// FromArchive reads what [Model.ToArchive] stored.
-func FromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
+func fromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
 	m, axes := &Model[T]{}, archive.Matrix[T](r, "components", -1, -1)
 	r.Fields(&m.fields)
 	f := m.fields

@@ -4,7 +4,6 @@ package saved
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/subspace/subspace/internal/archive"
 )
@@ -33,12 +32,11 @@ func Decode[M any](in io.Reader, kind string, get func(*archive.Reader) (*M, err
 
 // Load decodes the file at path, and names it in any error.
 func Load[M any](path string, decode func(io.Reader) (*M, error)) (*M, error) {
-	file, err := os.Open(path)
+	r, err := archive.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	m, err := decode(file)
+	m, err := decode(r.AsInput())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
