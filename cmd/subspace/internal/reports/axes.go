@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,16 +14,14 @@ import (
 // Heaviest returns, in their own order, the at most n columns of axes that have
 // the largest entries in its first k rows.
 func Heaviest[T linalg.Float](axes linalg.Matrix[T], k, n int) []int {
-	columns := make([]int, axes.Cols())
+	var columns []int
 	weights := make([]float64, axes.Cols())
-	for j := range columns {
-		columns[j] = j
+	for j := range weights {
 		for i := range min(k, axes.Rows()) {
 			weights[j] = math.Hypot(weights[j], float64(axes.At(i, j)))
 		}
+		columns = keepLargest(columns, n, weights[j], func(c int) float64 { return weights[c] }, func() int { return j })
 	}
-	slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
-	columns = columns[:min(n, len(columns))]
 	slices.Sort(columns)
 	return columns
 }

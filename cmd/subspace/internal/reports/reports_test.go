@@ -101,3 +101,10 @@ func TestReportWarnsOfAColumnThatDominates(t *testing.T) {
 		assert.Equal(t, !standardize, strings.Contains(html.String(), "PC1 is little more than x2"))
 	}
 }
+
+func TestHeaviest(t *testing.T) {
+	axes := linalg.FromRows([][]float64{{1, -3, 2, 3, 0, 3}, {9, 0, 0, 0, -4, 0}})
+	assert.Equal(t, []int{1, 3}, Heaviest(axes, 1, 2), "ties go to the earlier column")
+	assert.Equal(t, []int{0, 1, 4}, Heaviest(axes, 2, 3))
+	assert.Equal(t, []int{0, 1, 2, 3, 4, 5}, Heaviest(axes, 5, 16))
+}

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"image"
 	"math/rand/v2"
 	"slices"
@@ -35,6 +34,7 @@ type survey struct {
 	labelled  bool    // whether text[0] is a label that the user chose
 	sample    []point // every row, or a uniform sample of them
 	random    *rand.Rand
+	counted   map[int]int // what distinct has found of this sample
 
 	farInside, farOutside []point // by T² and by residual, the largest first
 }
@@ -44,6 +44,7 @@ func newSurvey(width int) *survey { return &survey{width: width, random: rand.Ne
 // add takes the next block of rows with their scores and, unless they are nil,
 // their T² and residuals.
 func add[T linalg.Float](s *survey, block matio.Table[T], scores linalg.Matrix[T], t2, residual []float64) {
+	s.counted = map[int]int{}
 	text := block.Text
 	s.textNames, s.labelled = block.Layout.TextNames, block.Layout.LabelName != ""
 	if s.labelled {
@@ -78,8 +79,8 @@ func add[T linalg.Float](s *survey, block matio.Table[T], scores linalg.Matrix[T
 				}
 				return p
 			}
-			s.farInside = keepLargest(s.farInside, t2[i], point.inside, outlier)
-			s.farOutside = keepLargest(s.farOutside, residual[i], point.outside, outlier)
+			s.farInside = keepLargest(s.farInside, maxOutliers, t2[i], point.inside, outlier)
+			s.farOutside = keepLargest(s.farOutside, maxOutliers, residual[i], point.outside, outlier)
 		}
 		s.rows++
 	}
@@ -88,24 +89,29 @@ func add[T linalg.Float](s *survey, block matio.Table[T], scores linalg.Matrix[T
 func (p point) inside() float64  { return p.t2 }
 func (p point) outside() float64 { return p.residual }
 
-func keepLargest(largest []point, value float64, of func(point) float64, build func() point) []point {
-	if len(largest) == maxOutliers {
-		if value <= of(largest[maxOutliers-1]) {
-			return largest
-		}
-		largest = largest[:maxOutliers-1]
+// keepLargest admits an item of this value to the at most n largest, which are
+// in falling order. Of equals the earlier wins, and a loser is never built.
+func keepLargest[E any](largest []E, n int, value float64, of func(E) float64, build func() E) []E {
+	place := len(largest)
+	for place > 0 && value > of(largest[place-1]) {
+		place--
 	}
-	largest = append(largest, build())
-	slices.SortStableFunc(largest, func(a, b point) int { return cmp.Compare(of(b), of(a)) })
-	return largest
+	if place == n {
+		return largest
+	}
+	return slices.Insert(largest[:min(len(largest), n-1)], place, build())
 }
 
 // distinct counts the values of a text column in the sample.
 func (s *survey) distinct(column int) int {
+	if n, ok := s.counted[column]; ok {
+		return n
+	}
 	seen := map[string]bool{}
 	for _, p := range s.sample {
 		seen[p.text[column]] = true
 	}
+	s.counted[column] = len(seen)
 	return len(seen)
 }
 
