@@ -108,12 +108,12 @@ func TestInterruptLeavesNoPartialFile(t *testing.T) {
 	model := fitModel(t, "pca", writeFile(t, "p.csv", tableP))
 	long := "x,y,note\n" + strings.Repeat("13,24,"+strings.Repeat("n", 1000)+"\n", 20_000)
 	for _, sent := range []string{tableP, long} {
-		for _, command := range [][]string{{"pca"}, {"project", model}} {
+		for _, words := range [][]string{{"pca"}, {"project", model}} {
 			out := writeFile(t, "out.csv", "earlier")
 			ctx, interrupt := context.WithCancel(t.Context())
 			stdin := io.MultiReader(strings.NewReader(sent), stalledPipe{interrupt, t.Context().Done()})
 			var stderr bytes.Buffer
-			assert.Equal(t, command.ExitInterrupted, run(ctx, append(command, "-", "-o", out), stdin, io.Discard, &stderr))
+			assert.Equal(t, command.ExitInterrupted, run(ctx, append(words, "-", "-o", out), stdin, io.Discard, &stderr))
 			assert.Equal(t, "subspace: interrupted\n", stderr.String())
 			assert.Equal(t, "earlier", readFile(t, out))
 			assert.Equal(t, []string{"out.csv"}, filesIn(t, filepath.Dir(out)))
@@ -162,9 +162,9 @@ func TestFullDiskLeavesEarlierFactorsWhole(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	in := writeFile(t, "in.csv", strings.NewReplacer(",a\n", ",=1+1\n", ",b\n", ",<script>b\n", "u,", "<script>\x1b[2J,").Replace(twoClasses))
-	for _, command := range []string{"pca", "lda"} {
+	for _, words := range []string{"pca", "lda"} {
 		page := filepath.Join(t.TempDir(), "report.html")
-		assert.NotContains(t, mustRun(t, command, in, "--label", "class", "--report", page), "\x1b")
+		assert.NotContains(t, mustRun(t, words, in, "--label", "class", "--report", page), "\x1b")
 		assert.Contains(t, readFile(t, page), "&lt;script&gt;")
 		assert.NotContains(t, readFile(t, page), "<script>")
 	}
