@@ -89,45 +89,6 @@ func summarize[T linalg.Float](x linalg.Matrix[T], g groups, sameUnits bool) (*c
 	return c, nil
 }
 
-// measure finds the class means of x - origin, and its deviations about them. A
-// feature that differs only between classes gets a small part of its range.
-func measure[T linalg.Float](deviations []float64, means linalg.Matrix[float64], x linalg.Matrix[T], origin []float64, g groups) {
-	const leastSpread = 1e-3
-	d := x.Cols()
-	origin, ranges := origin[:d], make([]float64, d)
-	for i, class := range g.class {
-		sums := means.Row(class)[:d]
-		for j, v := range x.Row(i)[:d] {
-			shifted := float64(v) - origin[j]
-			sums[j] += shifted
-			if size := math.Abs(shifted); size > ranges[j] {
-				ranges[j] = size
-			}
-		}
-	}
-	for class, count := range g.counts {
-		for j, total := range means.Row(class) {
-			means.Set(class, j, total/float64(count))
-		}
-	}
-
-	// Squares are summed in units of the range, where they cannot overflow.
-	units, squares := make([]float64, d), make([]float64, d)
-	for j, size := range ranges {
-		units[j] = 1 / max(size, 0x1p-1022)
-	}
-	for i, class := range g.class {
-		mean := means.Row(class)[:d]
-		for j, v := range x.Row(i)[:d] {
-			rest := (float64(v) - origin[j] - mean[j]) * units[j]
-			squares[j] += rest * rest
-		}
-	}
-	for j, size := range ranges {
-		deviations[j] = size * max(leastSpread, math.Sqrt(squares[j]/float64(g.freedom())))
-	}
-}
-
 // freedom is the divisor of the covariance within classes.
 func (g groups) freedom() int { return len(g.class) - len(g.labels) }
 
