@@ -27,7 +27,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(held.Confusion)
+	fmt.Println(held.Confusion())
 	// Output:
 	// right [0.23 0.77]
 	// [[4 0] [0 4]]

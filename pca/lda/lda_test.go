@@ -348,7 +348,7 @@ func TestCrossValidationSeesThroughOverfitting(t *testing.T) {
 	signal, _ := blobs(6, 60, 200, 3, 1.5)
 	e, err := lda.CrossValidate(t.Context(), signal, labels, lda.Folds{}, lda.Options{})
 	require.NoError(t, err)
-	assert.Equal(t, [][]int{{20, 0, 0}, {0, 20, 0}, {0, 0, 20}}, e.Confusion)
+	assert.Equal(t, [][]int{{20, 0, 0}, {0, 20, 0}, {0, 0, 20}}, e.Confusion())
 	assert.Equal(t, labels, e.Predicted)
 }
 
@@ -368,7 +368,7 @@ func TestFolds(t *testing.T) {
 	lone := linalg.FromRows([][]float64{{0}, {1}, {2}, {10}, {11}, {12}, {30}})
 	e, err := lda.CrossValidate(t.Context(), lone, []int{0, 0, 0, 1, 1, 1, 2}, lda.Folds{Count: 99}, lda.Options{Priors: []float64{1, 1, 1}})
 	require.NoError(t, err)
-	assert.Equal(t, [][]int{{3, 0, 0}, {0, 3, 0}, {0, 1, 0}}, e.Confusion)
+	assert.Equal(t, [][]int{{3, 0, 0}, {0, 3, 0}, {0, 1, 0}}, e.Confusion())
 }
 
 func TestSaveAndLoad(t *testing.T) {

@@ -20,14 +20,29 @@ type Folds struct {
 
 // Evaluation is how a method did on rows that it had not seen.
 type Evaluation struct {
-	Classes   []int   // the distinct labels, ascending
-	Predicted []int   // for each row, by the model that was fitted without it
-	Confusion [][]int // counts by [true][predicted], in the order of Classes
+	Classes   []int // the distinct labels, ascending
+	Predicted []int // for each row, by the model that was fitted without it
 	Correct   int
+
+	class []int // of each row, as an index into Classes
 }
 
 // Accuracy returns the share of rows that were labelled correctly.
 func (e *Evaluation) Accuracy() float64 { return float64(e.Correct) / float64(len(e.Predicted)) }
+
+// Confusion returns the counts by [true][predicted], in the order of Classes.
+// It builds them on each call, in memory for the square of the classes.
+func (e *Evaluation) Confusion() [][]int {
+	counts := make([][]int, len(e.Classes))
+	for class := range counts {
+		counts[class] = make([]int, len(e.Classes))
+	}
+	for i, class := range e.class {
+		predicted, _ := slices.BinarySearch(e.Classes, e.Predicted[i])
+		counts[class][predicted]++
+	}
+	return counts
+}
 
 // CrossValidate deals the rows of each class evenly into folds, at random, and
 // predicts each fold from the others. All that is learnt, the reduction and the
@@ -44,14 +59,13 @@ func CrossValidate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], labe
 	if err := linalg.CheckFinite(x); err != nil {
 		return nil, err
 	}
-	c := float64(len(g.labels))
-	if err := memory.Check(8*(float64(n)*float64(d)+c*c), "cross-validation", "validate on a sample of the rows"); err != nil {
+	if err := memory.Check(8*float64(n)*float64(d), "cross-validation", "validate on a sample of the rows"); err != nil {
 		return nil, err
 	}
 
 	report := o.OnProgress
 	o.OnProgress = nil
-	e := &Evaluation{Classes: g.labels, Predicted: make([]int, n)}
+	e := &Evaluation{Classes: g.labels, Predicted: make([]int, n), class: g.class}
 	foldOf, rows := g.deal(count, folds.Seed), linalg.New[T](n, d)
 	for fold := range count {
 		if report != nil {
@@ -77,9 +91,11 @@ func CrossValidate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], labe
 		}
 		for h, i := range slices.Backward(held) {
 			e.Predicted[i] = predicted[len(held)-1-h]
+			if e.Predicted[i] == labels[i] {
+				e.Correct++
+			}
 		}
 	}
-	e.tally(g)
 	return e, nil
 }
 
@@ -95,17 +111,4 @@ func (g groups) deal(folds int, seed uint64) []int {
 		turns[g.class[i]]++
 	}
 	return foldOf
-}
-
-func (e *Evaluation) tally(g groups) {
-	for range g.labels {
-		e.Confusion = append(e.Confusion, make([]int, len(g.labels)))
-	}
-	for i, class := range g.class {
-		predicted, _ := slices.BinarySearch(g.labels, e.Predicted[i])
-		e.Confusion[class][predicted]++
-		if predicted == class {
-			e.Correct++
-		}
-	}
 }
