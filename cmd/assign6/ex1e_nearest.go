@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -17,17 +16,27 @@ var sheetQueries = [2]point{{3, 6}, {6, 6}}
 
 // nearest returns the first of the points that lie closest to q.
 func nearest(points []point, q point) (index int, distance float64) {
-	distance = math.Inf(1)
 	for i, p := range points {
-		if d := p.distance(q); d < distance*(1-tieTolerance) {
-			index, distance = i, d
+		if nearer(p, points[index], q) {
+			index = i
 		}
 	}
-	return index, distance
+	return index, points[index].distance(q)
 }
 
-// tieTolerance keeps rounding from choosing between equally distant points.
-const tieTolerance = 1e-12
+// nearer reports whether a lies closer to q than b does, by more than rounding.
+// From far away the two distances round alike, so their difference is taken
+// from that of their squares, which is (a − b)·(2q − a − b).
+func nearer(a, b, q point) bool {
+	const tieTolerance = 1e-12
+	reach := a.distance(q)/2 + b.distance(q)/2
+	var gain float64
+	for i := range q {
+		gain += (a[i] - b[i]) * ((q[i] - a[i]/2 - b[i]/2) / reach)
+	}
+	size := max(a.distance(point{}), b.distance(point{}))
+	return gain > tieTolerance*min(reach, size)
+}
 
 // A search finds the point nearest to a query, in the plane and along the first axis.
 type search struct {
@@ -97,7 +106,7 @@ func (r search) outcome() string {
 func (r search) explain() string {
 	winner := func(points []point, q point, index int, distance float64) string {
 		text := fmt.Sprintf("point %d, %s, at a distance of %s", index+1, r.points[index].exact(), num(distance))
-		if i, d := nearest(points[index+1:], q); d <= distance*(1+tieTolerance) {
+		if i := slices.IndexFunc(points[index+1:], func(p point) bool { return !nearer(points[index], p, q) }); i >= 0 {
 			text += fmt.Sprintf(" (point %d is just as near)", index+i+2)
 		}
 		return text

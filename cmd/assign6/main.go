@@ -14,6 +14,7 @@ import (
 	"math"
 	"os"
 	"os/signal"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -134,6 +135,9 @@ func (o *options) execute(ctx context.Context, stdout io.Writer, warn func(strin
 
 	page := newReport(in)
 	solutions := solveAll(ctx, chosen, in, page)
+	if !slices.ContainsFunc(solutions, func(s *solution) bool { return s.err == nil }) {
+		return failures(solutions) // an earlier report is worth more than an empty one
+	}
 	if err := save(ctx, o.Out, in, page, solutions); err != nil {
 		return err
 	}

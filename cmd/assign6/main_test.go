@@ -174,3 +174,24 @@ func BenchmarkAssignment(b *testing.B) {
 		require.Equal(b, command.ExitOK, run(b.Context(), args, io.Discard, io.Discard))
 	}
 }
+
+func TestFarQuery(t *testing.T) {
+	for query, want := range map[string][]float64{"1e308,1e308": {5, 4}, "1e15,0": {6, 2}, "-1e100,0": {0, 1}} {
+		o := succeed(t, "--only", "1e", "--query", query)
+		assert.Equal(t, want, o.numbers(t, "1e.closest_before"), query)
+		assert.NotContains(t, o.prose, "just as near", query)
+		assertReadable(t, o)
+	}
+}
+
+func TestRunThatDoesNothingKeepsTheEarlierReport(t *testing.T) {
+	o := succeed(t, "--only", "hand")
+	var stderr strings.Builder
+	args := []string{"--only", "1a", "--data", pointsFolder(t, "1 2 3\n"), "--out", o.dir}
+	assert.Equal(t, command.ExitFailure, run(t.Context(), args, io.Discard, &stderr))
+	assert.Contains(t, stderr.String(), "1a: points.txt")
+	assert.Equal(t, o.answers, readJSON(t, filepath.Join(o.dir, "answers.json")))
+	page, err := os.ReadFile(filepath.Join(o.dir, "report.html"))
+	require.NoError(t, err)
+	assert.Equal(t, o.page, string(page))
+}
