@@ -28,7 +28,7 @@ func filesIn(t *testing.T, folder string) []string {
 }
 
 func TestOutputNeverOverwritesInput(t *testing.T) {
-	in := writeFile(t, "p.csv", tableP)
+	in := writeFile(t, "p.data", tableP) // a name that a model may have too
 	model := writeFile(t, "model", readFile(t, fitModel(t, "pca", in)))
 	link := filepath.Join(t.TempDir(), "link.csv")
 	require.NoError(t, os.Link(in, link))
@@ -108,15 +108,15 @@ func TestInterruptLeavesNoPartialFile(t *testing.T) {
 	model := fitModel(t, "pca", writeFile(t, "p.csv", tableP))
 	long := "x,y,note\n" + strings.Repeat("13,24,"+strings.Repeat("n", 1000)+"\n", 20_000)
 	for _, sent := range []string{tableP, long} {
-		for _, words := range [][]string{{"pca"}, {"project", model}} {
-			out := writeFile(t, "out.csv", "earlier")
+		for name, words := range map[string][]string{"out.npz": {"pca"}, "out.csv": {"project", model}} {
+			out := writeFile(t, name, "earlier")
 			ctx, interrupt := context.WithCancel(t.Context())
 			stdin := io.MultiReader(strings.NewReader(sent), stalledPipe{interrupt, t.Context().Done()})
 			var stderr bytes.Buffer
 			assert.Equal(t, command.ExitInterrupted, run(ctx, append(words, "-", "-o", out), stdin, io.Discard, &stderr))
 			assert.Equal(t, "subspace: interrupted\n", stderr.String())
 			assert.Equal(t, "earlier", readFile(t, out))
-			assert.Equal(t, []string{"out.csv"}, filesIn(t, filepath.Dir(out)))
+			assert.Equal(t, []string{name}, filesIn(t, filepath.Dir(out)))
 		}
 	}
 }
