@@ -137,7 +137,7 @@ func TestManyClassesNeedNoSquareOfThem(t *testing.T) {
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	mustRun(t, args...)
+	assert.Regexp(t, `6,?000 of 6,?000`, mustRun(t, args...))
 	runtime.ReadMemStats(&after)
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8*classes*classes/2))
 

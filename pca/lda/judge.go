@@ -9,6 +9,8 @@ import (
 
 const (
 	rowsPerTask = 256
+	// productEntries bounds what a task holds, however many classes there are.
+	productEntries = 1 << 16
 	// logTolerance is the rounding that a log-probability may keep.
 	logTolerance = 1e-11
 	// A class this far below the best log-probability adds nothing to their sum.
@@ -32,9 +34,13 @@ func (m *Model[T]) judge(x linalg.Matrix[T], visit func(i int, logs []float64, b
 	labels := make([]int, y.Rows())
 	parallel.Ranges(len(labels), rowsPerTask, func(start, end int) {
 		scores := linalg.Convert[float64](y.View(start, 0, end-start, y.Cols()))
-		products := linalg.Mul(scores, m.centroids.T())
-		for i := range products.Rows() {
-			point, logs := scores.Row(i), products.Row(i)
+		products := linalg.New[float64](min(end-start, max(1, productEntries/len(biases))), len(biases))
+		for i := range scores.Rows() {
+			if i%products.Rows() == 0 {
+				rows := min(products.Rows(), scores.Rows()-i)
+				linalg.MulInto(products.View(0, 0, rows, len(biases)), 1, scores.View(i, 0, rows, scores.Cols()), m.centroids.T(), 0)
+			}
+			point, logs := scores.Row(i), products.Row(i%products.Rows())
 			linalg.Axpy(1, biases, logs)
 			best, square := largest(logs), linalg.Dot(point, point)
 			if doubt := rounding * (square + farthest); !(doubt < logTolerance) {
