@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -47,6 +48,9 @@ type search struct {
 }
 
 func (c *cloud) search(query point) (search, error) {
+	if slices.ContainsFunc(c.points, func(p point) bool { return math.IsInf(p.distance(query), 0) }) {
+		return search{}, fmt.Errorf("the query %s is so far from the points that its distance overflows", query.exact())
+	}
 	_, landed, err := c.through(1, append(slices.Clone(c.points), query))
 	if err != nil {
 		return search{}, err

@@ -182,6 +182,7 @@ func TestFarQuery(t *testing.T) {
 		assert.NotContains(t, o.prose, "just as near", query)
 		assertReadable(t, o)
 	}
+	assert.Contains(t, assign6(t, "--only", "1e", "--query", "-1.5e308,1.5e308").stderr, "distance overflows")
 }
 
 func TestRunThatDoesNothingKeepsTheEarlierReport(t *testing.T) {
