@@ -3,6 +3,7 @@ package svd
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/linalg"
@@ -31,12 +32,13 @@ func (s solver[T]) complete(basis linalg.Matrix[T], rank int) error {
 	return nil
 }
 
+// fillRandom makes rows that are about 1 long.
 func fillRandom[T linalg.Float](m linalg.Matrix[T], seed uint64) {
-	source := rand.NewPCG(seed, uint64(m.Rows()))
+	source, scale := rand.NewPCG(seed, uint64(m.Rows())), T(0x1p-62/math.Sqrt(float64(m.Cols())))
 	for i := range m.Rows() {
 		row := m.Row(i)
 		for j := range row {
-			row[j] = T(int64(source.Uint64())) * 0x1p-63
+			row[j] = T(int64(source.Uint64())) * scale
 		}
 	}
 }
@@ -46,25 +48,26 @@ func fillRandom[T linalg.Float](m linalg.Matrix[T], seed uint64) {
 func (s solver[T]) orthonormalize(block, basis linalg.Matrix[T]) error {
 	// Scaling up what is left of a row scales up its errors along the basis, so
 	// project again until there is next to nothing to remove.
+	orthonormal, negligible := false, 0.0
 	for pass := range 8 {
 		along := linalg.Mul(block, basis.T())
 		linalg.MulInto(block, -1, along, basis, 1)
-		if removed := linalg.Norm(along.Data()); pass > 0 && removed*removed <= linalg.Epsilon[T]() {
+		if removed := linalg.Norm(along.Data()); orthonormal && removed*removed <= linalg.Epsilon[T]() {
 			return nil
-		}
-		if pass > 1 {
-			// Some rows lie wholly in the basis, and so do their rounding errors.
-			nudge := linalg.New[T](block.Dims())
-			fillRandom(nudge, uint64(pass+basis.Rows()))
-			for i := range block.Rows() {
-				linalg.Axpy(T(linalg.Epsilon[T]()/math.Sqrt(float64(block.Cols()))), nudge.Row(i), block.Row(i))
-			}
 		}
 		f, err := s.silent().evenAtAnyScale(block, block.Rows(), wanted{right: true})
 		if err != nil {
 			return err
 		}
 		block.CopyFrom(f.right)
+
+		// Where nothing was left, any new direction will do. Rounding errors and
+		// completed rows may lie wholly in the basis, but random rows do not.
+		lost := slices.IndexFunc(f.values, func(v float64) bool { return v <= negligible })
+		if orthonormal = lost < 0; !orthonormal {
+			fillRandom(rowsOf(block, lost, block.Rows()-lost), uint64(pass+basis.Rows()))
+		}
+		negligible = math.Sqrt(linalg.Epsilon[T]()) // beside rows that are now about 1 long
 	}
 	return ErrNoConvergence
 }

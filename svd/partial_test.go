@@ -182,6 +182,30 @@ func testTruncated[T linalg.Float](t *testing.T) {
 	}
 }
 
+// With repeated rows and columns, even the rounding errors give no new direction.
+func TestTruncatedExactlyLowRank(t *testing.T) {
+	bothPrecisions(t, testTruncatedExactlyLowRank[float64], testTruncatedExactlyLowRank[float32])
+}
+
+func testTruncatedExactlyLowRank[T linalg.Float](t *testing.T) {
+	const m, n = 144, 120
+	for _, rank := range []int{1, 2, 3, 6} {
+		a := testmat.Fill[T](m, n, func(i, j int) float64 { return float64(max(0, 1-(i+j)%rank)) })
+		for _, k := range []int{2, 7, 12} {
+			got, err := svd.Truncated[T](t.Context(), a, k, svd.TruncatedOptions{})
+			require.NoError(t, err, "rank %d, k = %d", rank, k)
+			want, bound := make([]float64, k), normwiseBound[T](m, n)
+			for i := range min(k, rank) {
+				want[i] = math.Sqrt(m*n) / float64(rank)
+			}
+			assert.InDeltaSlice(t, want, widen(got.S), bound*want[0])
+			quality, err := got.Check(a)
+			require.NoError(t, err)
+			assert.Less(t, max(quality.Left, quality.Right), bound)
+		}
+	}
+}
+
 func TestTruncatedOperandsAndSeeds(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	const k = 5

@@ -15,9 +15,9 @@ type TruncatedOptions struct {
 	// Seed chooses the random starting vectors. One seed always gives the same bits.
 	Seed uint64
 	// Tolerance ends the iteration: every triplet has A·v = σ·u, and
-	// ‖Aᵀ·u - σ·v‖ ≤ Tolerance·σ, or as little as rounding allows. The error of a
-	// singular value is about the square of that. The default is the square root
-	// of [linalg.Epsilon].
+	// ‖Aᵀ·u - σ·v‖ ≤ Tolerance·σ, or as little as rounding allows. A singular
+	// value errs by no more, and by about the square of that if it stands well apart.
+	// The default is the square root of [linalg.Epsilon].
 	Tolerance float64
 	// MaxIterations, if positive, ends a slow iteration with [ErrNoConvergence], for
 	// a caller that has a cheaper way to go on than [Decompose].
