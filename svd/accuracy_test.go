@@ -241,3 +241,12 @@ func testSubnormals[T linalg.Float](t *testing.T) {
 		}
 	})
 }
+
+// Equal entries round alike, so some cosine of these never falls to √m·u. Which
+// shape shows it depends on the kernel.
+func TestBiasedCosinesConverge(t *testing.T) {
+	for _, shape := range [][2]int{{1650, 24}, {1150, 20}} {
+		steps := testmat.Fill[float64](shape[0], shape[1], func(i, j int) float64 { return float64(min(1, max(0, i-j+1))) })
+		newProblem[float64]("steps", steps, nil).solve(t, svd.Options{Textbook: true}, svd.Both)
+	}
+}

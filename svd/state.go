@@ -68,6 +68,14 @@ func (s solver[T]) newJacobi(y, turns linalg.Matrix[T], want wanted, policy nois
 	return j
 }
 
+// allowForBias doubles the tolerance, up to the worst error of a computed cosine.
+// Rows with many equal entries round the same way each time, so their errors add
+// up to m·u and not √m·u, and rotations would chase them for ever.
+func (j *jacobi[T]) allowForBias() {
+	worst := min(float64(j.y.Cols())*j.roundoff, math.Sqrt(j.roundoff))
+	j.tolerance = max(j.tolerance, min(2*j.tolerance, worst))
+}
+
 // start begins the iteration at a copy of y.
 func (s solver[T]) start(y linalg.Operand[T], want wanted, policy noisePolicy) *jacobi[T] {
 	var turns linalg.Matrix[T]

@@ -29,10 +29,16 @@ func (j *jacobi[T]) textbook() error {
 // a factor u a sweep until it underflows.
 var maxSweeps = 150
 
+// usualSweeps is where the cosine test starts to give way to rounding.
+const usualSweeps = 30
+
 // untilOrthogonal repeats a sweep until it rotates nothing, which certifies that
 // every freshly computed cosine passed.
 func (j *jacobi[T]) untilOrthogonal(sweep func() (rotations int)) error {
-	for range maxSweeps {
+	for done := range maxSweeps {
+		if done >= usualSweeps {
+			j.allowForBias()
+		}
 		j.measureAll()
 		if rotations, err := j.record(sweep); rotations == 0 || err != nil {
 			return err
