@@ -121,6 +121,8 @@ func TestSemidefiniteEdges(t *testing.T) {
 	assert.ErrorIs(t, err, svd.ErrShape)
 	_, err = svd.Semidefinite(t.Context(), fromRows([]float64{1, 2}, []float64{2, 1}), 0, svd.Options{})
 	assert.ErrorIs(t, err, svd.ErrNotSemidefinite)
+	_, err = svd.Semidefinite(t.Context(), fromRows([]float64{0, 2}, []float64{2, 0}), 0, svd.Options{})
+	assert.ErrorIs(t, err, svd.ErrNotSemidefinite, "a table of distances")
 
 	g := withEigenvalues(4, 6, testmat.Harmonic(6))
 	ctx, cancel := context.WithCancel(t.Context())

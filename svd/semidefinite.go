@@ -20,6 +20,9 @@ import (
 // smaller. A matrix of size n and rank r takes about n·r² operations beyond one
 // pass over it, and no copy of it while r < n/8.
 //
+// It fails with [ErrNotSemidefinite] where it meets a clearly negative eigenvalue,
+// but does not search for one: with a small k it may return the k largest regardless.
+//
 // A pivoted Cholesky factorisation gives g = FᵀF with r rows in F. The right
 // singular vectors of F are g's eigenvectors, and the squares of its singular
 // values are g's eigenvalues (Veselić and Hari 1989).

@@ -169,10 +169,11 @@ func (c *complement[T]) update() {
 }
 
 // checkRemainder rejects a clearly negative diagonal. It is lenient enough for a
-// Gram matrix that was summed in float32.
+// Gram matrix that was summed in float32. It also rejects entries beside a diagonal
+// of zeros, as in a table of distances, which would otherwise pass for rank 0.
 func (c *complement[T]) checkRemainder(largest float64) error {
 	for _, col := range c.columns {
-		if !(col.remaining >= -1e-2*largest) {
+		if !(col.remaining >= -1e-2*largest) || largest == 0 && linalg.MaxAbs(c.g.Row(col.index)[:col.index]) != 0 {
 			return fmt.Errorf("%w: see row %d (counting from 0)", ErrNotSemidefinite, col.index)
 		}
 	}
