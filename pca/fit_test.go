@@ -103,6 +103,26 @@ func TestRepeatedValuesKeepTheirDigits(t *testing.T) {
 	assertValues(t, want.Variances(), got.Variances(), 1e-3)
 }
 
+// Indicators of a sorted category add up to 1, so d of them vary in d-1 directions.
+func TestSortedIndicatorsInventNoComponent(t *testing.T) {
+	for _, shape := range [][2]int{{1600, 6}, {6495, 6}, {11022, 17}, {24405, 5}} {
+		n, d := shape[0], shape[1]
+		x := linalg.New[float64](n, d)
+		for i := range n {
+			x.Set(i, i*d/n, 1)
+		}
+		for name, fit := range map[string]func() (*pca.Model[float64], error){
+			"auto":   func() (*pca.Model[float64], error) { return pca.Fit(t.Context(), x, pca.Options{}) },
+			"svd":    func() (*pca.Model[float64], error) { return pca.Fit(t.Context(), x, pca.Options{Method: pca.SVD}) },
+			"stream": func() (*pca.Model[float64], error) { return fitByStream(t.Context(), x, pca.Options{}) },
+		} {
+			m, err := fit()
+			require.NoError(t, err)
+			assert.Len(t, m.Variances(), d-1, "%s, %dx%d", name, n, d)
+		}
+	}
+}
+
 func TestRankIsFoundWhateverTheShape(t *testing.T) {
 	t.Run("float64", func(t *testing.T) { everyRoute(t, findsRank[float64]) })
 	t.Run("float32", func(t *testing.T) { everyRoute(t, findsRank[float32]) })

@@ -109,7 +109,19 @@ func bySVD[T linalg.Float](ctx context.Context, p *profile, data view[float64]) 
 	if err != nil {
 		return spectrum[T]{}, err
 	}
-	return convertAxes[T](fromSingular(r, p.samples, data.unit)), nil
+	s, errs := fromSingular(r, p.samples, data.unit), p.spreads()
+	linalg.Scale(sumRounding(p.samples), errs)
+	linear.ForRows(s.axes, func(i int, axis []float64) {
+		s.doubts[i] = noiseAlong(axis, errs) / math.Sqrt(s.variances[i])
+	})
+	return convertAxes[T](s), nil
+}
+
+// sumRounding estimates the relative error that a QR factorisation leaves in each
+// feature. Data with few distinct values rounds the same way all along a running
+// sum, and the engine cuts those after a few thousand terms.
+func sumRounding(samples int) float64 {
+	return linalg.Epsilon[float64]() * float64(min(samples, 2048)) / 16
 }
 
 // iterative finds the first singular vectors of the centred data by products

@@ -86,11 +86,24 @@ func (t *table[T]) measure() error {
 	return t.checkRange()
 }
 
-// addMoments adds the rows of x - origin to sums and their squares to squares.
+// addMoments adds the rows of x - origin to sums and their squares to squares. It
+// sums by halves: in one running sum, sorted data rounds the same way row after
+// row, and the error of the drift would pass for a component.
 func addMoments[T linalg.Float](sums, squares []float64, x linalg.Matrix[T], origin []float64) {
-	for i := range x.Rows() {
-		kernel.For[T]().AddMoments(x.Row(i), origin, sums, squares)
+	const run = 128
+	n, d := x.Dims()
+	if n <= run {
+		for i := range n {
+			kernel.For[T]().AddMoments(x.Row(i), origin, sums, squares)
+		}
+		return
 	}
+	second, loan := kernel.Borrow[float64](d)
+	defer loan.Return()
+	clear(second)
+	addMoments(sums, squares, x.View(0, 0, n/2, d), origin)
+	addMoments(second, squares, x.View(n/2, 0, n-n/2, d), origin)
+	linalg.Axpy(1, second, sums[:d])
 }
 
 // deviationFrom returns a column's deviation, given its sum of squares about the origin.
