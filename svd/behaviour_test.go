@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -108,6 +109,41 @@ func TestCancellation(t *testing.T) {
 			assert.ErrorIs(t, err, context.Canceled, "n = %d", n)
 		}
 	})
+}
+
+// A countdown is a context that is cancelled once it has been asked so many times.
+type countdown struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (c *countdown) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+// Grading and a low rank take a matrix through nearly every stage.
+func TestCancellationAtEveryStage(t *testing.T) {
+	const m, n = 60, 30
+	a := testmat.ScaleRows(testmat.Grading(m, 1e8), testmat.Gaussian(testmat.Rand(6), m, n))
+	for i := range m {
+		clear(a.Row(i)[:n/2])
+	}
+	for _, o := range []svd.Options{{}, {NoGuess: true}} {
+		want := decompose(t, a, o)
+		for asked := int64(0); ; asked++ {
+			ctx := &countdown{Context: t.Context()}
+			ctx.left.Store(asked)
+			got, err := svd.Decompose(ctx, a, o)
+			if err == nil {
+				assert.True(t, sameResult(want, got))
+				break
+			}
+			require.ErrorIs(t, err, context.Canceled)
+		}
+	}
 }
 
 func TestCancellationBetweenSweeps(t *testing.T) {

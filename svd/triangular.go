@@ -80,7 +80,9 @@ func (s solver[T]) bySortedQR(in input[T], want wanted) (factors[T], error) {
 	y, order := working(in.y), factor.Descending(in.colSizes)
 	factor.GatherColumns(y, order)
 	f, err := s.byQR(factor.PivotedQR, y, want, keepSmallRows)
-	factor.GatherColumns(f.right, factor.Inverse(order))
+	if err == nil {
+		factor.GatherColumns(f.right, factor.Inverse(order))
+	}
 	return f, err
 }
 
