@@ -50,7 +50,8 @@ func (s solver[T]) solve(in input[T], want wanted) (factors[T], error) {
 		return j.readOff(j.textbook())
 	}
 	if in.rowsGraded && in.colsGraded && hasLongRows(in.y) {
-		// One large row makes the columns look graded. The guarantee has a factor n to spare.
+		// One large row makes the columns look graded. Their grading cannot matter if
+		// the rows are so far from dependent that errors grow by only a few times n.
 		if qr := factor.ByGram(s.ctx, in.y, 4*float64(n)); qr != nil {
 			return s.shortened(qr.R, qr.TimesQ, qr.Copy, want, keepSmallRows)
 		}
@@ -61,7 +62,7 @@ func (s solver[T]) solve(in input[T], want wanted) (factors[T], error) {
 	case !in.rowsGraded && (!in.colsGraded || in.hasFewShortColumns()):
 		return s.even(in.y, n, want)
 	case !in.rowsGraded && m == n:
-		// Graded rows are cheaper than graded columns.
+		// The transpose has graded rows, which are cheaper than graded columns.
 		f, err := s.byShortQR(in.y.T(), want.transposed(), keepSmallRows)
 		return f.transposed(), err
 	case !in.rowsGraded && m >= 2*n:
@@ -75,8 +76,8 @@ func (s solver[T]) solve(in input[T], want wanted) (factors[T], error) {
 
 // even decomposes a Y whose entries are all known to about the same absolute
 // accuracy. Any orthogonal transformation is then harmless, and a row that ends
-// up shorter than the rounding errors is zero. With the guess on, it may stop at
-// the first keep singular values.
+// up shorter than the rounding errors is zero. It returns at least the first keep
+// singular values.
 func (s solver[T]) even(y linalg.Operand[T], keep int, want wanted) (factors[T], error) {
 	n, m := y.Dims()
 	switch {

@@ -54,6 +54,7 @@
 //	guided.go        find the pairs that need work with one product
 //	simultaneous.go  apply all tiny rotations at once
 //
+// They share the iteration's state, in state.go, and factors.go reads the result off it.
 // Then [Semidefinite] and [Truncated] put it to work on covariance matrices and on
 // the first few singular values of a large matrix.
 package svd

@@ -22,6 +22,8 @@ import (
 )
 
 // byGuess finds the first keep singular values of an even Y. It reads Y where it lies.
+// Rotations cannot bring back what W leaves out, so keep must be all of them, or end
+// at a value that the first guess resolves.
 func (s solver[T]) byGuess(y linalg.Operand[T], keep int, want wanted) (factors[T], error) {
 	n, m := y.Dims()
 	gram, loan := factor.Borrow[T](n, n)
@@ -36,7 +38,8 @@ func (s solver[T]) byGuess(y linalg.Operand[T], keep int, want wanted) (factors[
 	if j.keepsTurns() {
 		j.turns = w
 	}
-	// The next level starts at the first short row; find it from the far end.
+	// The next level starts at the first short row. Seeking it from the far end
+	// measures only the rows that the level needs.
 	j.measure(0)
 	j.raiseFloor()
 	frozen := keep

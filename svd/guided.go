@@ -46,8 +46,8 @@ func (j *jacobi[T]) guidedSweeps() error {
 	return j.blockSweeps()
 }
 
-// blockThenGuidedSweeps does without a guess: plain sweeps run until most pairs
-// are close. They skip the close ones, which their neighbours would spoil again.
+// blockThenGuidedSweeps does without a guess: plain sweeps run until two pairs in
+// three are close. They skip the close ones, which their neighbours would spoil again.
 func (j *jacobi[T]) blockThenGuidedSweeps() error {
 	n, limit := j.y.Rows(), math.Cbrt(j.roundoff)
 	for range maxSweeps {
@@ -129,6 +129,7 @@ func (j *jacobi[T]) cure(found suspects[T]) (pairs int, err error) {
 		for row := end - 1; row >= start; row-- {
 			start, large = min(start, found.rows[row].reach), large+found.rows[row].large
 		}
+		// A guess repays its cost only where such pairs are dense.
 		if size := end - start; !j.NoGuess && large > 4*size && large > size*size/32 {
 			if err := j.guess(start, end, j.evenDepth()); err != nil {
 				return 0, err

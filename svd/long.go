@@ -25,7 +25,8 @@ func hasLongRows[T linalg.Float](y linalg.Operand[T]) bool {
 	return m >= 4*n && n*m >= shortenFrom
 }
 
-// byShortQR is byQR for a y whose columns are not graded. It leaves y as it is.
+// byShortQR is byQR for a y whose columns are not graded. It shortens the rows
+// first if they are long, and leaves y as it is.
 func (s solver[T]) byShortQR(y linalg.Operand[T], want wanted, policy noisePolicy) (factors[T], error) {
 	if !hasLongRows(y) {
 		return s.byQR(s.forEvenColumns(), working(y), want, policy)

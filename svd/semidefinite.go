@@ -79,7 +79,8 @@ func (s solver[T]) semidefinite(g linalg.Matrix[T], k int, want wanted) (factors
 }
 
 // inLeadingSubspace guesses the first k eigenvectors of g as the rows of W, and
-// finishes them as those of the small W·g·Wᵀ.
+// finishes them as those of the small W·g·Wᵀ. The cosine test certifies that step,
+// but not W's span, so the k-th value must be within reach.
 func (s solver[T]) inLeadingSubspace(g linalg.Matrix[T], k int, want wanted) (factors[T], error) {
 	w, err := eigen.Vectors(s.ctx, g, k)
 	if err != nil {

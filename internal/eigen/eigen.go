@@ -1,6 +1,7 @@
 // Package eigen finds the eigenvectors of a symmetric matrix by
 // tridiagonalisation and divide and conquer. It supplies the starting guess of
-// package svd, which needs the vectors to be orthogonal but not to be right.
+// package svd. A whole decomposition needs the vectors only to be orthogonal; one of
+// the first few values also needs them to span the right space.
 package eigen
 
 import (

@@ -18,7 +18,7 @@ func implicitQL(d, e []float64, q matrix) {
 		q.Set(i, i, 1)
 	}
 	for low := range n {
-		// Two or three passes are usual. Giving up would only make the guess worse.
+		// Two or three passes are usual. Giving up would leave q orthogonal.
 		for range 50 {
 			high := low
 			for math.Abs(e[high]) > max(roundoff*math.Abs(d[high]), negligible) {
