@@ -60,7 +60,7 @@ func (s *earlyStop) reached(ctx context.Context, t tridiagonal, rest matrix) boo
 // tridiagonal matrix, by bisection. x·I - T has a negative pivot for each one above x.
 func belowLargest(d, e []float64, k int, norm float64) float64 {
 	low, high := -norm, norm
-	for high-low > max(1e-3*math.Abs(high), 4*roundoff*norm) {
+	for high-low > max(1e-3*math.Abs(high), 4*roundoff*norm, negligible) {
 		x, above, owed := (low+high)/2, 0, 0.0
 		for i := range d {
 			pivot := x - d[i] - owed

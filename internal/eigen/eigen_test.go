@@ -40,6 +40,10 @@ var families = map[string]func(r *rand.Rand, n, i, j int) float64{
 		}
 		return 0
 	},
+	// The part that is reduced first is too small for any relative test.
+	"subnormal start": func(_ *rand.Rand, n, i, j int) float64 {
+		return band(i, j, []float64{float64(i) * 1e-323, 1}[2*i/n], 0)
+	},
 	"falling": func(r *rand.Rand, _, i, j int) float64 {
 		return (band(i, j, 5, 0) + r.NormFloat64()) / float64((i+1)*(j+1))
 	},
