@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/subspace/subspace/internal/cost"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
@@ -25,6 +26,10 @@ func Fit[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Options) (*M
 	if err != nil {
 		return nil, err
 	}
+	// The last components often need float64 products. Where those are the lesser
+	// part of the work, a first try in float32 would be wasted.
+	t.widen = linear.Single[T]() && o.Method == Auto && method != Iterative && o.Components == 0 && !o.byShare() &&
+		2*cost.Gram(n, d) < cost.AllVectors(n, d) && checkMemory[T](SVD, n, d, o) == nil
 	for {
 		s, err := t.solve(ctx, method)
 		if err == nil && o.Method == Auto && method != SVD {
@@ -86,26 +91,16 @@ func byShape(n, d int) Method {
 // than the better of the direct and dual methods.
 func iterationPays(n, d, k int, o Options) bool {
 	const usual = 12 // iterations; a steeply falling spectrum takes 8, and noise 40 or more
-	if o.byShare() {
-		return affordableIterations(n, d, k, o) > 2*usual // k is a guess, and may have to grow
-	}
 	return affordableIterations(n, d, k, o) > usual
 }
 
-// affordableIterations returns how many iterations cost as much as the direct or
-// dual method. Costs are in flops of a large product; BenchmarkCrossover calibrates them.
+// affordableIterations returns how many iterations cost as much as the direct or dual method.
 func affordableIterations(n, d, k int, o Options) float64 {
-	const (
-		fewVectors, allVectors = 2, 12 // a decomposition, by the cube of its size
-		spare                  = 10    // extra vectors in a block, and the lower speed of thin products
-	)
-	short, long, block := float64(min(n, d)), float64(max(n, d)), float64(k+spare)
-	decomposition := float64(fewVectors)
 	if o.byShare() {
-		decomposition = allVectors
+		// All vectors would be needed, but k is a guess and may have to grow: risk half.
+		return (cost.Gram(n, d) + cost.AllVectors(n, d)) / cost.Iteration(n, d, k) / 2
 	}
-	iteration := 4*long*short*block + 100*(long+short)*block*block + 2000*block*block*block
-	return (long + decomposition*short) * short * short / iteration
+	return (cost.Gram(n, d) + cost.FewVectors(n, d)) / cost.Iteration(n, d, k)
 }
 
 // checkMemory refuses a method whose working matrices cannot fit.
@@ -134,7 +129,9 @@ func checkMemory[T linalg.Float](method Method, n, d int, o Options) error {
 		bytes += size * rows * cols
 	}
 	advice := "ask for a few components, which the iterative method finds in little memory"
-	if method != Iterative && method != byShape(n, d) {
+	if method == Iterative {
+		advice = "use fewer components, rows or columns"
+	} else if method != byShape(n, d) {
 		advice = fmt.Sprintf("use the %v method, or ", byShape(n, d)) + advice
 	}
 	return memory.Check(bytes, fmt.Sprintf("the %v method on %d samples of %d features", method, n, d), advice)

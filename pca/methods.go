@@ -16,7 +16,7 @@ func (t *table[T]) solve(ctx context.Context, method Method) (s spectrum[T], err
 	if err := ctx.Err(); err != nil {
 		return s, err
 	}
-	if method != Direct { // which reads the deviations off its own matrix
+	if method != Direct || t.widen { // which reads the deviations off its own matrix
 		if err := t.measure(); err != nil {
 			return s, err
 		}
@@ -40,6 +40,11 @@ func (t *table[T]) solve(ctx context.Context, method Method) (s spectrum[T], err
 // direct decomposes the d x d scatter matrix Xcᵀ Xc. Its eigenvectors are the axes.
 func (t *table[T]) direct(ctx context.Context) (spectrum[T], error) {
 	t.o.report("multiplying", 0, 0)
+	if t.widen {
+		data := normalize[float64](t)
+		s, err := decomposeGram[float64](ctx, &t.profile, linalg.Gram(data.x.T()), data.unit)
+		return convertAxes[T](s), err
+	}
 	data := t.raw()
 	scatter := linalg.Gram64(data.centred().T())
 	if err := t.measureFrom(scatter); err != nil {
@@ -147,22 +152,21 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 		if _, enough := t.wanted(s.variances); enough || k == t.o.most(n, d) {
 			return s, nil
 		}
-		if t.o.Method == Auto && !iterationPays(n, d, 2*k, t.o) && checkMemory[T](byShape(n, d), n, d, t.o) == nil {
+		// No later variance is larger than the last.
+		needed := float64(k) + (t.o.Variance*t.totalVariance()-sum(s.variances))/s.variances[k-1]
+		if t.o.Method == Auto && !(needed < float64(d) && iterationPays(n, d, max(2*k, int(needed)), t.o)) && checkMemory[T](byShape(n, d), n, d, t.o) == nil {
 			return s, fmt.Errorf("%w (%d components explain too little)", errDoubt, k)
 		}
 	}
 }
 
-// patience returns how many iterations to allow, or 0 if they may end in an SVD of the data.
+// patience returns how many iterations to allow.
 func (t *table[T]) patience(k int) int {
-	n, d := t.x.Dims()
-	switch {
-	case t.o.Method == Auto && checkMemory[T](byShape(n, d), n, d, t.o) == nil:
+	const ample = 5000 // pure noise takes about 100
+	if n, d := t.x.Dims(); t.o.Method == Auto && checkMemory[T](byShape(n, d), n, d, t.o) == nil {
 		return int(affordableIterations(n, d, k, t.o))
-	case checkMemory[T](SVD, n, d, t.o) != nil:
-		return math.MaxInt
 	}
-	return 0
+	return ample
 }
 
 // firstBatch returns how many components the iterative method looks for at first.

@@ -59,7 +59,7 @@ func (s solver[T]) solve(in input[T], want wanted) (factors[T], error) {
 	switch {
 	case in.needsElimination():
 		return s.byElimination(in, want)
-	case !in.rowsGraded && (!in.colsGraded || in.hasFewShortColumns()):
+	case !in.rowsGraded && !in.colsGraded:
 		return s.even(in.y, n, want)
 	case !in.rowsGraded && m == n:
 		// The transpose has graded rows, which are cheaper than graded columns.

@@ -136,9 +136,16 @@ func TestSemidefiniteEdges(t *testing.T) {
 	assertNonFiniteAt(t, err, 2, 4)
 }
 
-func TestTruncated(t *testing.T) { bothPrecisions(t, testTruncated[float64], testTruncated[float32]) }
+// insist makes Truncated iterate on matrices as small as these.
+const insist = 100
 
-func testTruncated[T linalg.Float](t *testing.T) {
+func TestTruncated(t *testing.T) {
+	for _, limit := range []int{0, insist} {
+		bothPrecisions(t, func(t *testing.T) { testTruncated[float64](t, limit) }, func(t *testing.T) { testTruncated[float32](t, limit) })
+	}
+}
+
+func testTruncated[T linalg.Float](t *testing.T, limit int) {
 	huge := byPrecision[T](1e200, 1e25)
 	for _, c := range []struct {
 		name    string
@@ -148,6 +155,7 @@ func testTruncated[T linalg.Float](t *testing.T) {
 		{"harmonic", 300, 200, 10, testmat.Harmonic(200)},
 		{"wide", 90, 400, 1, testmat.Harmonic(90)},
 		{"flat", 200, 150, 8, testmat.Even(150, 1.2)},
+		{"flat, and dearer to iterate on", 360, 300, 2, testmat.Even(300, 1.01)},
 		{"cut inside a cluster", 150, 120, 10, testmat.Clusters(120, 5, 1e-6)},
 		{"steep", 150, 100, 12, testmat.Geometric(20, 1e14)},
 		{"rank below k", 120, 100, 6, testmat.Harmonic(3)},
@@ -161,7 +169,7 @@ func testTruncated[T linalg.Float](t *testing.T) {
 			tolerance := byPrecision[T](1e-9, 1e-3)
 			a := linalg.Convert[T](testmat.WithSpectrum(testmat.Rand(5), c.m, c.n, c.values))
 			before := a.Clone()
-			got, err := svd.Truncated[T](t.Context(), a, c.k, svd.TruncatedOptions{Tolerance: tolerance})
+			got, err := svd.Truncated[T](t.Context(), a, c.k, svd.TruncatedOptions{Tolerance: tolerance, MaxIterations: limit})
 			require.NoError(t, err)
 			require.True(t, len(got.S) == c.k && shaped(got.U, true, c.m, c.k) && shaped(got.Vt, true, c.k, c.n))
 			assert.True(t, same(before, a), "the input was changed")
@@ -194,7 +202,7 @@ func testTruncatedExactlyLowRank[T linalg.Float](t *testing.T) {
 	for _, rank := range []int{1, 2, 3, 6} {
 		a := testmat.Fill[T](m, n, func(i, j int) float64 { return float64(max(0, 1-(i+j)%rank)) })
 		for _, k := range []int{2, 7, 12} {
-			got, err := svd.Truncated[T](t.Context(), a, k, svd.TruncatedOptions{})
+			got, err := svd.Truncated[T](t.Context(), a, k, svd.TruncatedOptions{MaxIterations: insist})
 			require.NoError(t, err, "rank %d, k = %d", rank, k)
 			want, bound := make([]float64, k), normwiseBound[T](m, n)
 			for i := range min(k, rank) {
@@ -215,7 +223,7 @@ func TestTruncatedOperandsAndSeeds(t *testing.T) {
 	a := testmat.WithSpectrum(testmat.Rand(6), 260, 150, values)
 	shifted := testmat.Fill[float64](260, 150, func(i, j int) float64 { return a.At(i, j) + offsets[j] })
 	run := func(a linalg.Operand[float64], seed uint64) *svd.Result[float64] {
-		r, err := svd.Truncated(t.Context(), a, k, svd.TruncatedOptions{Seed: seed})
+		r, err := svd.Truncated(t.Context(), a, k, svd.TruncatedOptions{Seed: seed, MaxIterations: insist})
 		require.NoError(t, err)
 		assert.InEpsilonSlice(t, values[:k], r.S, 1e-9)
 		return r
@@ -244,10 +252,10 @@ func TestTruncatedErrors(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err = svd.Truncated[float64](ctx, a, 3, svd.TruncatedOptions{})
+	_, err = svd.Truncated[float64](ctx, a, 3, svd.TruncatedOptions{MaxIterations: insist})
 	assert.ErrorIs(t, err, context.Canceled)
 
 	a.Set(150, 7, math.Inf(1))
-	_, err = svd.Truncated[float64](t.Context(), a, 3, svd.TruncatedOptions{})
+	_, err = svd.Truncated[float64](t.Context(), a, 3, svd.TruncatedOptions{MaxIterations: insist})
 	assertNonFiniteAt(t, err, 150, 7)
 }

@@ -58,7 +58,7 @@ func survey[T linalg.Float](a linalg.Matrix[T], transpose bool) (input[T], error
 		smallest, largest := extremes(sizes, nil)
 		return graded(largest, smallest, len(rowSizes))
 	}
-	in.colSizes, in.rowsGraded, in.colsGraded = colSizes, spread(rowSizes), spread(colSizes)
+	in.colSizes, in.rowsGraded, in.colsGraded = colSizes, spread(rowSizes), spread(colSizes) && !fewAreShort(colSizes, len(rowSizes))
 	return in, nil
 }
 
@@ -83,13 +83,13 @@ func (in input[T]) needsElimination() bool {
 		largest > math.Ldexp(smallest, maxExponent[T]()-16)
 }
 
-// hasFewShortColumns picks out long rows in which some columns are short by chance.
-// Rounding in the others, which outnumber the rows, buries whatever only they know.
-func (in input[T]) hasFewShortColumns() bool {
-	n, m := in.y.Dims()
-	largest, short := float64(linalg.MaxAbs(in.colSizes)), 0
-	for _, size := range in.colSizes {
-		if size == 0 || graded(largest, float64(size), n) {
+// fewAreShort picks out n long rows in which some columns are short by chance.
+// Rounding in the others, which far outnumber the rows, buries whatever only they know.
+func fewAreShort[T linalg.Float](colSizes []T, n int) bool {
+	m := len(colSizes)
+	typical, short := linalg.Norm(colSizes)/math.Sqrt(float64(m)), 0
+	for _, size := range colSizes {
+		if graded(typical, float64(size), n) {
 			short++
 		}
 	}

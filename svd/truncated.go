@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/subspace/subspace/internal/cost"
 	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/linalg"
 )
@@ -19,8 +20,8 @@ type TruncatedOptions struct {
 	// value errs by no more, and by about the square of that if it stands well apart.
 	// The default is the square root of [linalg.Epsilon].
 	Tolerance float64
-	// MaxIterations, if positive, ends a slow iteration with [ErrNoConvergence], for
-	// a caller that has a cheaper way to go on than [Decompose].
+	// MaxIterations, if positive, replaces the judgement of cost: it iterates even
+	// where [Decompose] would be faster, and fails with [ErrNoConvergence] after so many.
 	MaxIterations int
 }
 
@@ -40,12 +41,13 @@ func Truncated[T linalg.Float](ctx context.Context, a linalg.Operand[T], k int, 
 	}
 	// Spare vectors widen the gap that sets the rate, and fill the kernels' lanes.
 	block := (k + max(4, k/8) + 7) &^ 7
-	if capacity := min(10*block, min(m, n)/2); capacity >= 3*block {
+	capacity, affordable := min(10*block, min(m, n)/2), int(cost.SVD(m, n)/cost.Iteration(m, n, k))
+	if capacity >= 3*block && (affordable >= leastIterations || o.MaxIterations > 0) {
 		l := lanczos[T]{
 			solver: solver[T]{&job{ctx: ctx}}, a: a, k: k, block: block,
 			v: factor.NewPadded[T](capacity, n), u: factor.NewPadded[T](capacity, m), ua: factor.NewPadded[T](capacity, n),
 		}
-		r, err := l.iterate(o)
+		r, err := l.iterate(o, max(affordable, 3*leastIterations))
 		if err != nil {
 			return nil, fmt.Errorf("svd: %w", err)
 		}
@@ -66,6 +68,9 @@ func Truncated[T linalg.Float](ctx context.Context, a linalg.Operand[T], k int, 
 	return r, nil
 }
 
+// leastIterations is the fewest that a falling spectrum takes.
+const leastIterations = 5
+
 // lanczos holds orthonormal rows v and u such that A maps the span of v into that of u.
 type lanczos[T linalg.Float] struct {
 	solver[T]
@@ -81,7 +86,7 @@ func rowsOf[T linalg.Float](m linalg.Matrix[T], start, count int) linalg.Matrix[
 }
 
 // iterate returns no result, and no error, if a is better left to Decompose.
-func (l *lanczos[T]) iterate(o TruncatedOptions) (*Result[T], error) {
+func (l *lanczos[T]) iterate(o TruncatedOptions, affordable int) (*Result[T], error) {
 	tolerance := cmp.Or(o.Tolerance, math.Sqrt(linalg.Epsilon[T]()))
 	m, n := l.a.Dims()
 	next := factor.NewPadded[T](l.block, n)
@@ -89,7 +94,7 @@ func (l *lanczos[T]) iterate(o TruncatedOptions) (*Result[T], error) {
 	if err := l.orthonormalize(next, rowsOf(l.v, 0, 0)); err != nil {
 		return nil, err
 	}
-	for iteration := 1; iteration <= cmp.Or(max(0, o.MaxIterations), max(30, 2*min(m, n)/l.block)); iteration++ {
+	for iteration := 1; iteration <= cmp.Or(max(0, o.MaxIterations), affordable); iteration++ {
 		// 1. Extend the bases by a block each.
 		if ok, err := l.extend(next); !ok || err != nil {
 			return nil, err

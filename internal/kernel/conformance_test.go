@@ -107,7 +107,7 @@ func (c checker[T]) multiply(m, n, k int) {
 				}
 			}
 		}
-		c.Multiply(m, n, k, 3, a, b, beta, Rows[T]{out.Data[guard:], out.Row}, Upcoming[T]{&b.Data[0], 1000, c.random.IntN(3*m)})
+		c.Multiply(m, n, k, 3, a, b, beta, Rows[T]{out.Data[guard:], out.Row}, Upcoming[T]{&b.Data[0], 1000, c.random.IntN(3 * m)})
 		c.same(want, out.Data, "Multiply", m, n, k)
 	}
 }

@@ -51,7 +51,7 @@ func For(n int, task func(i int)) {
 	l.pending.Store(l.count)
 	l.next.Store(1) // the caller always takes task 0, whose data its cache may hold
 	slot := l.publish()
-	recruit(workers - 1)
+	recruit(min(workers, max(2, runtime.NumCPU())) - 1) // more would only take turns
 	l.run(0)
 	l.join()
 	if slot != nil {

@@ -24,7 +24,7 @@ const (
 // and those in its own folder or below it. It belongs to the longest entry that
 // holds it, so a new top-level package has to be given a place here.
 var layers = [][]string{
-	{"internal/kernel", "internal/parallel", "internal/memory", "internal/npy", "internal/atomicfile", "internal/project"},
+	{"internal/kernel", "internal/parallel", "internal/cost", "internal/memory", "internal/npy", "internal/atomicfile", "internal/project"},
 	{"plot", "internal/sample"},
 	{"internal/report"},
 	{"linalg"}, // everything from here up is numerical

@@ -1,0 +1,34 @@
+// Package cost estimates the time of the ways to decompose a rows x cols matrix, in
+// flops of a large product. BenchmarkCrossover in package pca calibrates it.
+package cost
+
+func sides(rows, cols int) (short, long float64) {
+	return float64(min(rows, cols)), float64(max(rows, cols))
+}
+
+// Gram is the cost of the smaller of the two Gram matrices.
+func Gram(rows, cols int) float64 {
+	short, long := sides(rows, cols)
+	return long * short * short
+}
+
+// FewVectors is the cost of the first few eigenvectors of that matrix.
+func FewVectors(rows, cols int) float64 {
+	short, _ := sides(rows, cols)
+	return 2 * short * short * short
+}
+
+// AllVectors is the cost of all of them.
+func AllVectors(rows, cols int) float64 { return 6 * FewVectors(rows, cols) }
+
+// SVD is the cost of a whole decomposition.
+func SVD(rows, cols int) float64 { return 5*Gram(rows, cols) + AllVectors(rows, cols) }
+
+// Iteration is the cost of one step towards the first k singular vectors: two passes
+// over the matrix, keeping the bases orthonormal, and a small SVD.
+func Iteration(rows, cols, k int) float64 {
+	const spare = 10 // extra vectors in a block, and the lower speed of thin products
+	short, long := sides(rows, cols)
+	block := float64(k + spare)
+	return 4*long*short*block + 100*(long+short)*block*block + 2000*block*block*block
+}
