@@ -13,7 +13,7 @@ type plan struct {
 
 // Sizes that BenchmarkMul calibrates.
 const (
-	thin        = 4        // most rows or columns that go by dot products
+	thin        = 6        // most rows or columns that go by dot products
 	levelOne    = 24 << 10 // bytes that stay in the first-level cache
 	blockDepth  = 2048     // bytes of a row of A in one pass
 	streamSide  = 64       // of a block of B that is fetched ahead
@@ -70,13 +70,20 @@ func evenly(n, limit, unit int) int {
 
 // suitsDots reports whether one operand is thin and the other is stored along k.
 func (p *product[T]) suitsDots(aTransposed, bTransposed bool, m, n int) bool {
-	if p.k < 4*p.set.Lanes {
-		return false
+	// The longer k is, the less the sum across each vector costs.
+	var mostRows, mostCols int
+	switch lanes := p.set.Lanes; {
+	case p.k >= 48*lanes && lanes >= 8:
+		mostRows, mostCols = thin, thin
+	case p.k >= 24*lanes:
+		mostRows, mostCols = 4, min(4, lanes/2)
+	case p.k >= 4*lanes:
+		mostRows, mostCols = 4, min(2, lanes/2)
 	}
 	if m <= n {
-		return m <= thin && bTransposed
+		return m <= mostRows && bTransposed
 	}
-	return n <= min(thin, p.set.Lanes/2) && !aTransposed
+	return n <= mostCols && !aTransposed
 }
 
 // cheaperTransposed reports whether BᵀAᵀ fills the vectors better, or packs
