@@ -31,7 +31,8 @@ func (p *product[T]) choosePlan() {
 	}
 	// Packing pays when a block is used often enough, and it does the subtraction.
 	rowBytes, spreadB := roundUp(p.n, p.set.Lanes)*size, p.b.stored.stride*size
-	p.packA = p.a.shift != nil || (p.a.transposed && p.n > 2*p.set.Panel && p.m > 64)
+	aliased := p.a.stored.stride*size%1024 == 0 // its columns crowd into few cache sets
+	p.packA = p.a.shift != nil || (p.a.transposed && p.m > 64 && (p.n > 128 || aliased && p.n > 2*p.set.Panel))
 	p.packB = p.b.shift != nil || p.b.transposed ||
 		(p.m > 3*kernel.StripRows && spreadB > 2*p.set.Panel*size && spreadB > 2*levelOne/p.k)
 
@@ -45,10 +46,12 @@ func (p *product[T]) choosePlan() {
 		depth = streamSide
 	case largeB && !p.packB:
 		depth = streamDepth
+	case p.a.transposed && !p.packA && p.m <= 128:
+		depth = 128
 	case p.a.transposed && !p.packA:
-		depth = max(64, min(depth, levelOne/max(rowBytes, p.a.stored.stride*size)))
+		depth = 256
 	case p.m <= 64:
-		depth = max(128, min(depth, levelOne/rowBytes))
+		depth = max(256, min(depth, levelOne/rowBytes))
 	case !p.packA:
 		depth = max(512, min(4*depth, kernel.BlockBytes/2/rowBytes))
 	}

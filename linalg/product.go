@@ -195,8 +195,10 @@ func (p *product[T]) task(g grid, i int) {
 
 // gridFor cuts C into enough tasks to keep the workers busy to the end. A cut
 // between rows packs B again and a cut between columns reads A again, so the
-// longer side is cut, and no more finely than is nearly free.
+// longer side is cut, and no more finely than is nearly free. But where k is short,
+// the cache line in each row of C that two cores would share costs more than that.
 func (p *product[T]) gridFor(workers, chunks int) grid {
+	const sharedLine = 256 // costs as much as packing so many elements
 	g := grid{1, 1, chunks}
 	most := min(p.tasksRepaid(), 16*workers)
 	for {
@@ -205,8 +207,8 @@ func (p *product[T]) gridFor(workers, chunks int) grid {
 		switch {
 		case tasks >= most, tasks >= workers && !cheap && (tasks%workers == 0 || tasks > 8*workers):
 			return g
-		case p.beta != 0 && height >= 96 && 4*height >= width:
-			g.rows++ // an update: the core that holds a row of C keeps it
+		case height >= 8*kernel.StripRows && sharedLine*height >= p.depth*width:
+			g.rows++
 		case width >= 2*p.set.Panel && (width >= height || (height < 256 && width >= 128)) && !p.lower:
 			g.cols++
 		case height >= 4*kernel.StripRows:
