@@ -38,12 +38,14 @@ func (p *product[T]) choosePlan() {
 
 	largeB := spreadB > 1024 && spreadB > kernel.BlockBytes/p.k
 	p.streamB = largeB && rowBytes > 4*kernel.BlockBytes/p.k && !p.b.transposed && !p.a.transposed && !p.lower &&
-		p.m >= kernel.StripRows && p.m <= 64 && p.k > streamDepth
+		p.m >= 2*kernel.StripRows && p.m <= 64 && p.k > streamDepth
 
 	depth := max(blockDepth/size, min(kernel.BlockBytes>>10, 512))
 	switch {
 	case p.streamB:
 		depth = streamSide
+	case largeB && !p.packB && p.m <= kernel.StripRows:
+		depth = streamDepth / 2
 	case largeB && !p.packB:
 		depth = streamDepth
 	case p.a.transposed && !p.packA && p.m <= 128:
@@ -83,10 +85,12 @@ func (p *product[T]) suitsDots(aTransposed, bTransposed bool, m, n int) bool {
 	case p.k >= 4*lanes:
 		mostRows, mostCols = 4, min(2, lanes/2)
 	}
+	// A thin operand that is not stored along k is transposed an element at a time.
+	const repays = 48
 	if m <= n {
-		return m <= mostRows && bTransposed
+		return m <= mostRows && bTransposed && (!aTransposed || m == 1 || n >= repays)
 	}
-	return n <= mostCols && !aTransposed
+	return n <= mostCols && !aTransposed && (bTransposed || n == 1 || m >= repays)
 }
 
 // cheaperTransposed reports whether BᵀAᵀ fills the vectors better, or packs
