@@ -44,7 +44,7 @@ func (p *product[T]) choosePlan() {
 	switch {
 	case p.streamB:
 		depth = streamSide
-	case largeB && !p.packB && p.m <= kernel.StripRows:
+	case largeB && !p.packB && p.m < 2*kernel.StripRows:
 		depth = streamDepth / 2
 	case largeB && !p.packB:
 		depth = streamDepth
