@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/subspace/subspace/internal/testmat"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -78,16 +79,20 @@ func checkProduct[T linalg.Float](t *testing.T, r *rand.Rand, m, n, k, forms int
 	require.True(t, slices.Equal(want.Data(), parent.Data()), "%T %dx%dx%d, forms %04b, beta %v", beta, m, n, k, forms, beta)
 }
 
-// shapes reach every plan: dots, a transposed result, chunks, several blocks.
+// shapes reach every plan: dots, a transposed result, chunks, several blocks, a streamed B.
 var shapes = [][3]int{
 	{0, 3, 2}, {3, 0, 2}, {3, 2, 0}, {1, 1, 1}, {1, 1, 9000}, {1, 150, 3500}, {3, 70, 1100}, {700, 1, 300}, {90, 3, 2100},
 	{9, 600, 300}, {600, 9, 300}, {20, 20, 20000}, {130, 67, 530}, {70, 600, 270}, {300, 310, 9},
+	{6, 50, 800}, {13, 4200, 130},
 }
 
 func TestMulMatchesTheDefinition(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for forms := range 16 {
-		for _, s := range shapes {
+		for i, s := range shapes {
+			if testing.Short() && (i+forms+forms/4)%4 != 0 { // for emulators and the race detector
+				continue
+			}
 			if r.IntN(2) == 0 {
 				checkProduct[float32](t, r, s[0], s[1], s[2], forms)
 			} else {
@@ -101,10 +106,21 @@ func TestMulMatchesTheDefinition(t *testing.T) {
 	}
 }
 
+func TestMoreRowsThanStayPacked(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large")
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	checkProduct[float64](t, rand.New(rand.NewPCG(3, 3)), 1600, 300, 512, 3)
+}
+
 func TestGramMatchesMul(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for form := range 4 {
 		for _, s := range [][2]int{{0, 4}, {4, 0}, {1, 1}, {3, 40000}, {7, 5}, {33, 17000}, {64, 900}, {131, 70}, {700, 520}} {
+			if testing.Short() && s[0] > 200 && form != 3 {
+				continue
+			}
 			a, _ := operand[float32](r, s[0], s[1], form)
 			want := linalg.Mul(a, a.T())
 			require.True(t, slices.Equal(want.Data(), linalg.Gram(a).Data()), "%v, form %d", s, form)
@@ -145,7 +161,7 @@ func TestSameBitsOnAnyNumberOfThreads(t *testing.T) {
 }
 
 func TestProductsAllocateNothingOnOneThread(t *testing.T) {
-	if raceDetector {
+	if testmat.PoolsLeak() {
 		t.Skip("the race detector makes sync.Pool drop items")
 	}
 	for _, s := range shapes {

@@ -59,6 +59,9 @@ func testLAPACKTypes[T linalg.Float](t *testing.T) {
 // Every shape takes every route, with a type, a precision and a second choice
 // of vectors drawn at random.
 func TestEveryShape(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	rng := testmat.Rand(2)
 	eachRoute(t, func(t *testing.T, r route) {
 		for m := 0; m <= 40 && !t.Failed(); m++ {

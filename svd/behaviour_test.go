@@ -200,6 +200,10 @@ func TestTheGuessSavesSweeps(t *testing.T) {
 
 // All that a call allocates is an upper bound on its peak.
 func TestPeakMemory(t *testing.T) {
+	if testmat.PoolsLeak() {
+		t.Skip("the race detector empties the pools of scratch memory")
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // each further thread keeps its own small buffers
 	const long, n, bytes = 12000, 40, 8
 	const input, square = long * n * bytes, n * n * bytes
 	const allowed = (input + square) + 2*input + 10*square // the result, two copies, a few squares

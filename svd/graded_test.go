@@ -124,6 +124,9 @@ func (c storedCase) build() (a, b matrix) {
 var updateWith = flag.String("update", "", "rewrite testdata, using this Python interpreter's SciPy")
 
 func TestStoredGradings(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	bothPrecisions(t, testStoredGradings[float64], testStoredGradings[float32])
 }
 

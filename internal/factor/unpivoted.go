@@ -33,7 +33,7 @@ func PresortedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T]
 	}
 	f, err := UnpivotedQR(ctx, sorted)
 	for i := range f.R.Rows() {
-		if row := f.R.Row(i); err == nil && !(linalg.MaxAbs(row) < slack*max(row[i], -row[i])) {
+		if row := f.R.Row(i); err == nil && linalg.MaxAbs(row) >= slack*max(row[i], -row[i]) {
 			return PivotedQR(ctx, y)
 		}
 	}

@@ -92,7 +92,7 @@ func newAxesWhitener(spread *pca.Model[float64], s scatter, o Options, epsilon f
 		mean, eigenvalues = 1, nil
 	}
 	// Storing the data leaves noise that is no spread either.
-	floor := mean * max(leastVariance, math.Pow(1e3*epsilon, 2))
+	floor := mean * max(leastVariance, 1e6*epsilon*epsilon)
 	for _, eigenvalue := range eigenvalues {
 		if variance := eigenvalue / s.freedom; variance > floor {
 			w.gains = append(w.gains, 1/math.Sqrt((1-shrinkage)*variance+shrinkage*mean))
