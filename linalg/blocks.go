@@ -100,6 +100,11 @@ func (p *product[T]) upcoming(s *step[T], row, height int) kernel.Upcoming[T] {
 	case p.streamB:
 		return at(&p.b.stored, s.depth.start, s.cols.end, s.depth.size())
 	case p.a.transposed:
+		// The next block of k is one run of memory. Each row of A fetches an equal share.
+		stored, steps := &p.a.stored, s.depth.size()
+		if start := s.depth.end*stored.stride + row*steps; s.firstUse && stored.stride <= p.m+64 && start < len(stored.data) {
+			return kernel.Upcoming[T]{First: &stored.data[start], Row: steps, Rows: height}
+		}
 	case p.packA && s.firstUse:
 		return at(&p.a.stored, row+bandRows, s.depth.start, height)
 	case !p.packA && p.n <= 8*p.set.Panel:

@@ -22,12 +22,15 @@ func ColumnMeans[T Float](m Matrix[T]) []float64 {
 	// Short rows without gaps are added several at a time, as one long row.
 	fold := 1
 	if m.stride == m.cols {
-		fold = max(1, min(m.rows/8, 512/m.cols))
+		fold = max(1, min(m.rows/16, 512/m.cols))
 	}
 	width := fold * m.cols
 	origin := make([]float64, width)
-	for j := range origin {
-		origin[j] = float64(m.data[j%m.cols])
+	for j, v := range m.Row(0) {
+		origin[j] = float64(v)
+	}
+	for j := m.cols; j < width; j *= 2 {
+		copy(origin[j:], origin[:j])
 	}
 	parts := max(1, min(64, m.rows/32, m.rows*m.cols>>16))
 	sums := New[float64](parts, kernel.PaddedStride[float64](width))

@@ -7,9 +7,19 @@ import (
 	"github.com/subspace/subspace/internal/kernel"
 )
 
+// shortest is the length from which a vector repays a call into assembly.
+const shortest = 6
+
 // Dot returns the inner product of x and y.
 func Dot[T Float](x, y []T) T {
 	sameLength(len(x), len(y))
+	if len(x) < shortest {
+		var sum T
+		for i, v := range x {
+			sum += v * y[i]
+		}
+		return sum
+	}
 	// Summing by pieces bounds the rounding error, and the time spent in assembly.
 	const length = 1 << 13
 	set, sum := kernel.For[T](), 0.0
@@ -31,6 +41,12 @@ func Scale[T Float](alpha T, x []T) { kernel.For[T]().Scale(alpha, x, x) }
 // Rotate turns x and y in their plane: x, y = c*x - s*y, s*x + c*y.
 func Rotate[T Float](x, y []T, c, s T) {
 	sameLength(len(x), len(y))
+	if len(x) < shortest {
+		for i := range x {
+			x[i], y[i] = c*x[i]-s*y[i], s*x[i]+c*y[i]
+		}
+		return
+	}
 	kernel.For[T]().Rotate(x, y, c, s)
 }
 

@@ -145,12 +145,15 @@ func (t *table[T]) confirms(s spectrum[T], suspects []int) bool {
 	const rowsPerBlock = 1 << 14
 	n, d := t.x.Dims()
 	probes, weights := linalg.New[T](len(suspects), d), t.weights()
-	for p, i := range suspects {
-		deviation := math.Sqrt(s.variances[i])
-		for j := range t.varying {
-			probes.Set(p, j, T(float64(s.axes.At(i, j))*weights[j]/deviation))
-		}
+	for _, j := range t.constant {
+		weights[j] = 0
 	}
+	linear.ForRows(probes, func(p int, probe []T) {
+		gain := 1 / math.Sqrt(s.variances[suspects[p]])
+		for j, v := range s.axes.Row(suspects[p]) {
+			probe[j] = T(float64(v) * weights[j] * gain)
+		}
+	})
 	squares, scores := make([]float64, len(suspects)), linalg.New[T](min(n, rowsPerBlock), len(suspects))
 	sums, zero := make([]float64, len(suspects)), make([]float64, len(suspects))
 	for start := 0; start < n; start += rowsPerBlock {

@@ -67,8 +67,8 @@ func (f factors[T]) transposed() factors[T] {
 
 // unscale undoes a scaling of Y by 2^exponent.
 func (f factors[T]) unscale(exponent int) {
-	for i, v := range f.values {
-		f.values[i] = math.Ldexp(v, -exponent)
+	for i := 0; i < len(f.values) && exponent != 0; i++ {
+		f.values[i] = math.Ldexp(f.values[i], -exponent)
 	}
 }
 
@@ -86,10 +86,16 @@ func (f factors[T]) result(rows, cols, sweeps int) *Result[T] {
 	for i, v := range f.values {
 		r.S[i] = T(v)
 	}
-	// Fresh memory costs a page fault a page, so U moves into the spare if it can.
-	if k, n := f.left.Dims(); k*n <= len(f.spare) && len(f.spare) < 2*k*n {
+	// Fresh memory costs page faults and collections, so U takes over other storage if it can.
+	switch k, n := f.left.Dims(); {
+	case k == n && n >= 8 && (f.right.Rows() == 0 || &f.left.Data()[0] != &f.right.Data()[0]):
+		square, loan := factor.Borrow[T](n, n)
+		defer loan.Return()
+		square.CopyFrom(f.left)
+		r.U, f.left = linalg.Wrap(n, n, f.left.Data()[:n*n]), square
+	case k*n <= len(f.spare) && len(f.spare) < 2*k*n:
 		r.U = linalg.Wrap(n, k, f.spare[:k*n])
-	} else {
+	default:
 		r.U = linalg.New[T](n, k)
 	}
 	r.U.CopyFrom(f.left.T())

@@ -26,9 +26,10 @@ var maxGuidedSweeps = 10
 func (j *jacobi[T]) guidedSweeps() error {
 	space, loan := factor.Borrow[T](j.y.Rows(), j.y.Rows())
 	defer loan.Return()
+	rows := make([]rowSuspects, j.y.Rows())
 	for range maxGuidedSweeps {
 		n := j.pastLast(1, j.y.Rows(), math.SmallestNonzeroFloat64) // zero rows need no test
-		found := j.findSuspects(space.View(0, 0, n, n))
+		found := j.findSuspects(space.View(0, 0, n, n), rows[:n])
 		var guessErr error
 		rotations, err := j.record(func() (rotations int) {
 			if found.worst > j.tolerance {
@@ -83,7 +84,7 @@ type rowSuspects struct {
 	worst       float64
 }
 
-func (j *jacobi[T]) findSuspects(gram linalg.Matrix[T]) suspects[T] {
+func (j *jacobi[T]) findSuspects(gram linalg.Matrix[T], rows []rowSuspects) suspects[T] {
 	n := gram.Rows()
 	inverse, norms := j.gram(gram, 0)
 	copy(j.norms, norms)
@@ -93,7 +94,7 @@ func (j *jacobi[T]) findSuspects(gram linalg.Matrix[T]) suspects[T] {
 			inverse[row] = 0
 		}
 	}
-	found, limit, tiny := suspects[T]{cosines: gram, rows: make([]rowSuspects, n)}, j.tolerance/2, j.tinyAngle()
+	found, limit, tiny := suspects[T]{cosines: gram, rows: rows}, j.tolerance/2, j.tinyAngle()
 	parallel.Rows(n, n, func(start, end int) {
 		for q := start; q < end; q++ {
 			row, sum := gram.Row(q)[:q], rowSuspects{reach: q}
@@ -121,7 +122,10 @@ func (j *jacobi[T]) findSuspects(gram linalg.Matrix[T]) suspects[T] {
 
 // cure returns the number of pairs that it has dealt with.
 func (j *jacobi[T]) cure(found suspects[T]) (pairs int, err error) {
-	pairs = j.rotateSimultaneously(found)
+	pairs, remain := j.rotateSimultaneously(found)
+	if !remain {
+		return pairs, nil
+	}
 
 	// Find the runs of rows that large angles link, from the last row up.
 	for end := len(found.rows); end > 0; {
@@ -155,7 +159,8 @@ func (j *jacobi[T]) cure(found suspects[T]) (pairs int, err error) {
 func (j *jacobi[T]) gram(gram linalg.Matrix[T], start int) (inverse, norms []float64) {
 	n := gram.Rows()
 	rows := j.y.View(start, 0, n, j.y.Cols())
-	inverse, norms = make([]float64, n), make([]float64, n)
+	both := make([]float64, 2*n)
+	inverse, norms = both[:n], both[n:]
 	linalg.MulLowerInto(gram, 1, rows, rows.T(), 0)
 	safe := true
 	for p := range n {

@@ -32,14 +32,14 @@ func firstOrderAngle(xNorm, yNorm, cosine float64) float64 {
 var simultaneousShare = 0.25
 
 // rotateSimultaneously takes the tiny angles off the list of suspects and applies
-// them, if there are enough. It returns their number.
-func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int) {
+// them, if there are enough. It returns their number, and whether other suspects remain.
+func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int, remain bool) {
 	n, tiny := len(found.rows), j.tinyAngle()
 	for _, row := range found.rows {
 		pairs += row.tiny
 	}
 	if pairs == 0 || float64(pairs) < simultaneousShare*float64(n)*float64(n-1)/2 {
-		return 0
+		return 0, true
 	}
 	k, loan := factor.Borrow[T](n, n)
 	defer loan.Return()
@@ -55,6 +55,8 @@ func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int) {
 			if angle := firstOrderAngle(j.norms[p], j.norms[q], float64(cosine)); math.Abs(angle) <= tiny && math.Abs(angle) >= j.smallest {
 				angles[p], all[p*stride+q] = T(angle), T(-angle)
 				row[p], squares = 0, squares+angle*angle
+			} else {
+				remain = true
 			}
 		}
 	}
@@ -68,5 +70,5 @@ func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int) {
 	}
 	j.transform(0, k, 1)
 	j.measureAll()
-	return pairs
+	return pairs, remain
 }

@@ -3,7 +3,6 @@ package eigen
 import (
 	"math"
 
-	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/internal/kernel"
 )
 
@@ -27,17 +26,19 @@ func implicitQL(d, e []float64, q matrix) {
 			if high == low {
 				break
 			}
-			gap := (d[low+1] - d[low]) / (2 * e[low])
-			shift := d[low] - e[low]/(gap+math.Copysign(factor.Hypot(gap, 1), gap))
+			gap := (d[low+1] - d[low]) / (2 * e[low]) // its square is in range, since e is not negligible
+			shift := d[low] - e[low]/(gap+math.Copysign(math.Sqrt(gap*gap+1), gap))
 
 			// Chase the bulge from the bottom of the block to its top.
 			lead, cos, sin, moved := d[high]-shift, 1.0, 1.0, 0.0
 			for i := high - 1; i >= low; i-- {
 				bulge, coupling := sin*e[i], cos*e[i]
-				e[i+1] = factor.Hypot(bulge, lead)
-				cos, sin = 1, 0
-				if e[i+1] != 0 {
-					cos, sin = lead/e[i+1], bulge/e[i+1]
+				if square := lead*lead + bulge*bulge; square > 0x1p-900 {
+					// In this form the divisions need not wait for the root.
+					length := math.Sqrt(square)
+					cos, sin, e[i+1] = lead/square*length, bulge/square*length, length
+				} else {
+					cos, sin, e[i+1] = tinyDirection(lead, bulge)
 				}
 				below := d[i+1] - moved
 				mixed := (d[i]-below)*sin + 2*cos*coupling
@@ -49,4 +50,12 @@ func implicitQL(d, e []float64, q matrix) {
 			e[low], e[high] = lead, 0
 		}
 	}
+}
+
+// tinyDirection returns the direction and length of (x, y), whose squares may underflow.
+func tinyDirection(x, y float64) (cos, sin, length float64) {
+	if length = math.Hypot(x, y); length == 0 {
+		return 1, 0, 0
+	}
+	return x / length, y / length, length
 }

@@ -18,7 +18,7 @@ func Reflect[T linalg.Float](head *T, tail []T) (beta, tau T) {
 		*head = 1
 		return T(alpha), 0
 	}
-	length := -math.Copysign(Hypot(alpha, rest), alpha)
+	length := -math.Copysign(hypot(alpha, rest), alpha)
 	if math.Abs(length) < 0x1p-100 {
 		// Towards the subnormals, 1/length overflows or length loses digits.
 		*head *= 0x1p100
@@ -31,8 +31,8 @@ func Reflect[T linalg.Float](head *T, tail []T) (beta, tau T) {
 	return T(length), T((length - alpha) / length)
 }
 
-// Hypot is [math.Hypot], but quick for arguments that are far from overflow and underflow.
-func Hypot(x, y float64) float64 {
+// hypot is [math.Hypot], but quick for arguments that are far from overflow and underflow.
+func hypot(x, y float64) float64 {
 	if square := x*x + y*y; square > 0x1p-900 && square < 0x1p900 {
 		return math.Sqrt(square)
 	}
@@ -63,8 +63,10 @@ func reflect[T linalg.Float](c linalg.Matrix[T], filled int, v linalg.Matrix[T],
 	linalg.MulLowerInto(overlaps, 1, v, v.T(), 0)
 	t.Zero()
 	for i := range count {
-		kernel.For[T]().AddRows(-tau[i], overlaps.Row(i)[:i], rowsOf(t, 0, 0), t.Row(i)[:i])
-		t.Set(i, i, tau[i])
+		// Whole vectors are faster, and the rows above are zero from column i on.
+		row := t.Row(i)
+		kernel.For[T]().AddRows(-tau[i], overlaps.Row(i)[:i], rowsOf(t, 0, 0), row[:min(count, (i+7)&^7)])
+		row[i] = tau[i]
 	}
 	linalg.MulInto(along, 1, c.View(0, 0, c.Rows(), filled), v.View(0, 0, count, filled).T(), 0)
 	if firstToLast {
