@@ -86,15 +86,29 @@ func (s solver[T]) inLeadingSubspace(g linalg.Matrix[T], k int, want wanted) (fa
 	if err != nil {
 		return factors[T]{}, err
 	}
-	whole, loan := factor.Borrow[T](g.Dims())
-	defer loan.Return()
-	whole.CopyFrom(g)
-	whole.MirrorLower()
-	f, err := s.semidefinite(linalg.Mul(linalg.Mul(w, whole), w.T()), 0, want)
+	f, err := s.semidefinite(linalg.Mul(timesSymmetric(w, g), w.T()), 0, want)
 	if err == nil && want.right {
 		f.right = linalg.Mul(f.right, w)
 	}
 	return f, err
+}
+
+// timesSymmetric returns w·g, given the lower triangle of g. It completes a band of
+// g's rows at a time.
+func timesSymmetric[T linalg.Float](w, g linalg.Matrix[T]) linalg.Matrix[T] {
+	k, n := w.Dims()
+	product := linalg.New[T](k, n)
+	space, loan := factor.Borrow[T](min(n, 256), n)
+	defer loan.Return()
+	for start := 0; start < n; start += space.Rows() {
+		count := min(space.Rows(), n-start)
+		band, end := space.View(0, 0, count, n), start+count
+		band.View(0, 0, count, end).CopyFrom(g.View(start, 0, count, end))
+		band.View(0, start, count, count).MirrorLower()
+		band.View(0, end, count, n-end).CopyFrom(g.View(end, start, n-end, count).T())
+		linalg.MulInto(product, 1, w.View(0, start, k, count), band, 1)
+	}
+	return product
 }
 
 // choleskyFactor finds at least k singular values of g's root, which it destroys.

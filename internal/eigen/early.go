@@ -24,10 +24,7 @@ const leastSaved = 96
 type earlyStop struct {
 	k       int
 	nextTry int // the largest remainder at which to test
-	scratch matrix
 }
-
-func newEarlyStop(n, k int, scratch matrix) *earlyStop { return &earlyStop{k, n - k - 1, scratch} }
 
 // reached is given the lower triangle of what is not yet in t.
 func (s *earlyStop) reached(ctx context.Context, t tridiagonal, rest matrix) bool {
@@ -44,7 +41,7 @@ func (s *earlyStop) reached(ctx context.Context, t tridiagonal, rest matrix) boo
 
 	// bound·I - A is positive definite if its Cholesky factor has full rank.
 	s.nextTry = size * 3 / 4
-	margin := s.scratch.View(0, 0, size, size)
+	margin := t.reflectors.View(len(d), 0, size, size) // the rows that are still free
 	for i := range size {
 		row := margin.Row(i)[:i+1]
 		copy(row, rest.Row(i))

@@ -32,20 +32,26 @@ func Vectors[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int) (li
 	n := g.Rows()
 	work, loan := borrowWorkspace(n)
 	defer loan.Return()
-	load(work.square[0], g)
+	load(work.a, g)
 	t, err := tridiagonalize(ctx, work, n, k)
 	if err != nil {
 		return linalg.Matrix[T]{}, err
 	}
 
-	s := solver{d: t.diagonal, e: t.offDiagonal, q: work.square[0], gathered: work.square[2], mix: work.square[3]}
-	s.q.View(t.first, 0, n-t.first, n).Zero()
-	s.solve(ctx, t.first, n, k)
-	order := factor.Sequence(n)[t.first:]
+	size := n - t.first
+	scratch, scratchLoan := factor.Borrow[float64](2*size, size)
+	defer scratchLoan.Return()
+	s := solver{
+		d: t.diagonal[t.first:], e: t.offDiagonal[t.first:], q: work.a.View(0, 0, size, size),
+		gathered: scratch.View(0, 0, size, size), mix: scratch.View(size, 0, size, size),
+	}
+	s.q.Zero()
+	s.solve(ctx, 0, size, k)
+	order := factor.Sequence(size)
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(s.d[b], s.d[a]) })
 	vectors := factor.NewPadded[float64](k, n)
 	for i := range k {
-		copy(vectors.Row(i), s.q.Row(order[i]))
+		copy(vectors.Row(i)[t.first:], s.q.Row(order[i]))
 	}
 	t.transformBack(ctx, vectors)
 	for i := range k {

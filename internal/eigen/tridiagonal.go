@@ -21,15 +21,15 @@ type tridiagonal struct {
 	first                 int // row that is reduced; those before it do not matter
 }
 
-// tridiagonalize reduces the n x n matrix in work.square[0] from its last row up,
+// tridiagonalize reduces the n x n matrix in work.a from its last row up,
 // so that what remains always starts at column 0 (Dongarra, Hammarling and
 // Sorensen 1989). A reflection changes A by -vᵀw - wᵀv; a panel's v and w wait in
 // work.pairs. It may stop once it holds the k largest eigenpairs.
 func tridiagonalize(ctx context.Context, work workspace, n, k int) (tridiagonal, error) {
-	a, set := work.square[0], kernel.For[float64]()
-	t := tridiagonal{diagonal: work.lists.Row(0)[:n], offDiagonal: work.lists.Row(1)[:n], tau: work.lists.Row(2), reflectors: work.square[1]}
+	a, set := work.a, kernel.For[float64]()
+	t := tridiagonal{diagonal: work.lists.Row(0)[:n], offDiagonal: work.lists.Row(1)[:n], tau: work.lists.Row(2), reflectors: work.reflectors}
 	t.offDiagonal[n-1] = 0
-	stop := newEarlyStop(n, k, work.square[2])
+	stop := earlyStop{k: k, nextTry: n - k - 1}
 	triangle, pairs, swapped, weights := rowsOf(a), rowsOf(work.pairs), rowsOf(work.swapped), work.weights
 	for size := n; size > 0; {
 		if err := ctx.Err(); err != nil {
