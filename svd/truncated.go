@@ -32,8 +32,8 @@ type TruncatedOptions struct {
 // each of two passes over a.
 //
 // It is block Lanczos bidiagonalisation with thick restarts (Baglama and Reichel
-// 2006). When k is not small, or iterating has cost as much as [Decompose] would,
-// it calls that instead.
+// 2006). Where [Decompose] is cheaper, or once iterating has cost as much, it calls
+// that instead.
 func Truncated[T linalg.Float](ctx context.Context, a linalg.Operand[T], k int, o TruncatedOptions) (*Result[T], error) {
 	m, n := a.Dims()
 	if k < 1 || k > min(m, n) {
