@@ -4,9 +4,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/internal/atomicfile"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/archive"
 	"github.com/subspace/subspace/pca/internal/saved"
 )
 

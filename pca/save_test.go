@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
+	"github.com/subspace/subspace/pca/internal/archive"
 )
 
 func TestSaveAndLoad(t *testing.T) {

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
 )
@@ -33,7 +34,7 @@ type scatter struct {
 const headroom = 16
 
 func newScatter(d int, guarded bool) *scatter {
-	return &scatter{sum: linalg.New[float64](d, d), empty: factor.Sequence(d), limits: make([]float64, d), guarded: guarded}
+	return &scatter{sum: linalg.New[float64](d, d), empty: inplace.Sequence(d), limits: make([]float64, d), guarded: guarded}
 }
 
 func (s *scatter) add(ctx context.Context, x linalg.Matrix[float64]) error {
@@ -93,7 +94,7 @@ func (s *scatter) certify(ctx context.Context, sum linalg.Matrix[float64]) bool 
 	if usable < d-len(s.empty) {
 		return false
 	}
-	if root, err := factor.Cholesky(ctx, shifted, 0); err != nil || root.Rows() < usable {
+	if root, err := inplace.Cholesky(ctx, shifted, 0); err != nil || root.Rows() < usable {
 		return false
 	}
 	for j := range s.limits {
@@ -110,12 +111,12 @@ func (s *scatter) update(ctx context.Context, x linalg.Matrix[float64]) error {
 	}
 	n, d := x.Dims()
 	if s.stack.Cols() < d+n {
-		s.stack = factor.NewPadded[float64](d, d+n)
+		s.stack = scratch.New[float64](d, d+n)
 	}
 	s.stack.View(0, 0, d, d).Zero()
 	s.stack.View(0, 0, d, root.Rows()).CopyFrom(root.T())
 	s.stack.View(0, d, d, n).CopyFrom(x.T())
-	qr, err := factor.UnpivotedQR(ctx, s.stack.View(0, 0, d, d+n))
+	qr, err := inplace.UnpivotedQR(ctx, s.stack.View(0, 0, d, d+n))
 	if err != nil {
 		return err
 	}
@@ -131,7 +132,7 @@ func (s *scatter) root(ctx context.Context) (linalg.Matrix[float64], error) {
 	if s.factored.Rows() > 0 {
 		return s.factored.Clone(), nil
 	}
-	return factor.Cholesky(ctx, s.sum, 0)
+	return inplace.Cholesky(ctx, s.sum, 0)
 }
 
 // lengths returns the length of each column of X.

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
 )
@@ -58,7 +58,7 @@ func (t *table[T]) measure() error {
 	const cellsPerPart, maxParts = 1 << 17, 8
 	n, d := t.x.Dims()
 	parts := min(1+n*d/cellsPerPart, maxParts, n)
-	sums, squares := factor.NewPadded[float64](parts, d), factor.NewPadded[float64](parts, d)
+	sums, squares := scratch.New[float64](parts, d), scratch.New[float64](parts, d)
 	origin := linalg.Convert[float64](linalg.Wrap(1, d, t.origin)).Row(0)
 	parallel.For(parts, func(p int) {
 		start, end := p*n/parts, (p+1)*n/parts

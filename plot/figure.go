@@ -2,9 +2,10 @@ package plot
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"image"
+
+	"github.com/subspace/subspace/internal/errs"
 )
 
 // A Figure is a [Plot], [Images] or [Panels].
@@ -23,7 +24,7 @@ type drawing struct {
 }
 
 // ErrTooLarge reports a figure of more than 64 million pixels, or with a side over 32768.
-var ErrTooLarge = errors.New("plot: figure too large")
+var ErrTooLarge = errs.TooLarge
 
 const (
 	maxPixels = 64_000_000
@@ -49,7 +50,7 @@ func (d drawing) paint(c canvas) {
 
 func checkSize(size image.Point) error {
 	if size.X > maxSide || size.Y > maxSide || size.X*size.Y > maxPixels {
-		return fmt.Errorf("%w: %d x %d pixels; split it into several", ErrTooLarge, size.X, size.Y)
+		return fmt.Errorf("plot: %w: a figure of %d x %d pixels; split it into several", ErrTooLarge, size.X, size.Y)
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -52,7 +52,7 @@ func (s solver[T]) solve(in input[T], want wanted) (factors[T], error) {
 	if in.rowsGraded && in.colsGraded && hasLongRows(in.y) {
 		// One large row makes the columns look graded. Their grading cannot matter if
 		// the rows are so far from dependent that errors grow by only a few times n.
-		if qr := factor.ByGram(s.ctx, in.y, 4*float64(n)); qr != nil {
+		if qr := inplace.ByGram(s.ctx, in.y, 4*float64(n)); qr != nil {
 			return s.shortened(qr.R, qr.TimesQ, qr.Copy, want, keepSmallRows)
 		}
 	}

@@ -4,8 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -43,16 +44,16 @@ func (j *jacobi[T]) readOff(err error) (factors[T], error) {
 
 // sortRows puts the longest row first.
 func (j *jacobi[T]) sortRows() {
-	order := factor.Descending(j.norms)
+	order := inplace.Descending(j.norms)
 	for start := range order {
 		// Follow one cycle of the permutation, marking each place as it is filled.
 		at := start
 		for ; order[at] != start; at, order[at] = order[at], at {
 			from := order[at]
 			j.norms[at], j.norms[from] = j.norms[from], j.norms[at]
-			factor.SwapRows(j.y, at, from)
+			inplace.SwapRows(j.y, at, from)
 			if j.keepsTurns() {
-				factor.SwapRows(j.turns, at, from)
+				inplace.SwapRows(j.turns, at, from)
 			}
 		}
 		order[at] = at
@@ -89,7 +90,7 @@ func (f factors[T]) result(rows, cols, sweeps int) *Result[T] {
 	// Fresh memory costs page faults and collections, so U takes over other storage if it can.
 	switch k, n := f.left.Dims(); {
 	case k == n && n >= 8 && (f.right.Rows() == 0 || &f.left.Data()[0] != &f.right.Data()[0]):
-		square, loan := factor.Borrow[T](n, n)
+		square, loan := scratch.Borrow[T](n, n)
 		defer loan.Return()
 		square.CopyFrom(f.left)
 		r.U, f.left = linalg.Wrap(n, n, f.left.Data()[:n*n]), square

@@ -16,8 +16,8 @@ import (
 	"math"
 
 	"github.com/subspace/subspace/internal/eigen"
-	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -26,14 +26,14 @@ import (
 // at a value that the first guess resolves.
 func (s solver[T]) byGuess(y linalg.Operand[T], keep int, want wanted) (factors[T], error) {
 	n, m := y.Dims()
-	gram, loan := factor.Borrow[T](n, n)
+	gram, loan := scratch.Borrow[T](n, n)
 	linalg.MulLowerInto(gram, 1, y, y.T(), 0)
 	w, err := eigen.Vectors(s.ctx, gram, keep)
 	loan.Return()
 	if err != nil {
 		return factors[T]{}, err
 	}
-	j := s.newJacobi(factor.NewPadded[T](keep, m), linalg.Matrix[T]{}, want, dropNoise)
+	j := s.newJacobi(scratch.New[T](keep, m), linalg.Matrix[T]{}, want, dropNoise)
 	linalg.MulInto(j.y, 1, w, y, 0)
 	if j.keepsTurns() {
 		j.turns = w
@@ -75,7 +75,7 @@ func (j *jacobi[T]) guess(start, end int, depth float64) error {
 		}
 		// The level's last rows need their shorter neighbours, but not all the rest.
 		window := j.pastLast(start, end, longest*depth*math.Sqrt(depth))
-		gram, loan := factor.Borrow[T](window-start, window-start)
+		gram, loan := scratch.Borrow[T](window-start, window-start)
 		inverse, norms := j.gram(gram, start)
 		for p := range norms {
 			inverse[p] *= norms[p] / longest
@@ -111,7 +111,7 @@ func (j *jacobi[T]) transform(start int, w linalg.Matrix[T], beta T) {
 		const band = 256
 		parallel.Ranges(m.Cols(), band, func(first, end int) {
 			part := m.View(start, first, w.Rows(), end-first)
-			old, loan := factor.Borrow[T](part.Dims())
+			old, loan := scratch.Borrow[T](part.Dims())
 			defer loan.Return()
 			old.CopyFrom(part)
 			linalg.MulInto(part, 1, w, old, beta)

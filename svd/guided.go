@@ -14,8 +14,8 @@ package svd
 import (
 	"math"
 
-	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -24,7 +24,7 @@ var maxGuidedSweeps = 10
 
 // guidedSweeps rotates nearly orthogonal rows until they are orthogonal.
 func (j *jacobi[T]) guidedSweeps() error {
-	space, loan := factor.Borrow[T](j.y.Rows(), j.y.Rows())
+	space, loan := scratch.Borrow[T](j.y.Rows(), j.y.Rows())
 	defer loan.Return()
 	rows := make([]rowSuspects, j.y.Rows())
 	for range maxGuidedSweeps {
@@ -174,7 +174,7 @@ func (j *jacobi[T]) gram(gram linalg.Matrix[T], start int) (inverse, norms []flo
 	if safe {
 		return inverse, norms
 	}
-	units := working(rows)
+	units := scratch.Copy(rows)
 	for p := range n {
 		if norms[p], inverse[p] = linalg.Norm(rows.Row(p)), 0; norms[p] > j.floor {
 			linalg.Scale(T(1/norms[p]), units.Row(p))

@@ -13,7 +13,8 @@ package svd
 import (
 	"math"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -29,13 +30,13 @@ func hasLongRows[T linalg.Float](y linalg.Operand[T]) bool {
 // first if they are long, and leaves y as it is.
 func (s solver[T]) byShortQR(y linalg.Operand[T], want wanted, policy noisePolicy) (factors[T], error) {
 	if !hasLongRows(y) {
-		return s.byQR(s.forEvenColumns(), working(y), want, policy)
+		return s.byQR(s.forEvenColumns(), scratch.Copy(y), want, policy)
 	}
-	if qr := factor.ByGram(s.ctx, y, math.Inf(1)); qr != nil {
+	if qr := inplace.ByGram(s.ctx, y, math.Inf(1)); qr != nil {
 		return s.shortened(qr.R, qr.TimesQ, qr.Copy, want, policy)
 	}
-	reflectors := working(y)
-	qr, err := factor.UnpivotedQR(s.ctx, reflectors)
+	reflectors := scratch.Copy(y)
+	qr, err := inplace.UnpivotedQR(s.ctx, reflectors)
 	if err != nil {
 		return factors[T]{}, err
 	}
@@ -46,16 +47,16 @@ func (s solver[T]) byShortQR(y linalg.Operand[T], want wanted, policy noisePolic
 // repay exact pivots, but the guess needs only rows that fall in size.
 func (s solver[T]) forEvenColumns() factorisation[T] {
 	if s.NoGuess {
-		return factor.PivotedQR
+		return inplace.PivotedQR
 	}
-	return factor.PresortedQR
+	return inplace.PresortedQR
 }
 
 // shortened decomposes Y = RᵀQ, after which the storage of Q is spare.
 func (s solver[T]) shortened(
 	r linalg.Matrix[T], timesQ func(linalg.Matrix[T]) linalg.Matrix[T], storage linalg.Matrix[T], want wanted, policy noisePolicy,
 ) (factors[T], error) {
-	f, err := s.byQR(s.forEvenColumns(), working(r.T()), want, policy)
+	f, err := s.byQR(s.forEvenColumns(), scratch.Copy(r.T()), want, policy)
 	if err == nil && want.right {
 		f.right, f.spare = timesQ(f.right), storage.Data()
 	}

@@ -3,7 +3,7 @@ package svd
 import (
 	"errors"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -55,13 +55,13 @@ var (
 	// ErrNonFinite comes as a [linalg.NonFiniteError] that gives the row and column.
 	ErrNonFinite = linalg.ErrNonFinite
 	// ErrNotSemidefinite is returned by [Semidefinite].
-	ErrNotSemidefinite = factor.ErrNotSemidefinite
+	ErrNotSemidefinite = inplace.ErrNotSemidefinite
 	// ErrNoConvergence means that the cosine test still failed after the last
 	// sweep allowed, which no input is known to cause, or that [Truncated] reached
 	// the caller's limit.
 	ErrNoConvergence = errors.New("no convergence")
 	// ErrShape reports a matrix or a count that does not fit the task.
-	ErrShape = errors.New("wrong shape")
+	ErrShape = linalg.ErrShape
 	// ErrNoVectors reports a method of [Result] that needs a factor which
 	// [Options.Vectors] left out.
 	ErrNoVectors = errors.New("both U and Vt are needed")

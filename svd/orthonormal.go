@@ -5,7 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -22,7 +23,7 @@ func (s solver[T]) complete(basis linalg.Matrix[T], rank int) error {
 		missing.Set(i, rank+i, 1)
 	}
 	if rank > 0 {
-		qr, err := factor.UnpivotedQR(s.ctx, working(basis.View(0, 0, rank, n)))
+		qr, err := inplace.UnpivotedQR(s.ctx, scratch.Copy(basis.View(0, 0, rank, n)))
 		if err != nil {
 			return err
 		}

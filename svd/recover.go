@@ -12,7 +12,8 @@ package svd
 import (
 	"math"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -26,9 +27,9 @@ func (s solver[T]) withoutTurns(y linalg.Operand[T], want wanted) (factors[T], e
 	if err != nil {
 		return f, err
 	}
-	images := factor.NewPadded[T](y.Dims())
+	images := scratch.New[T](y.Dims())
 	linalg.MulInto(images, 1, f.left, y, 0)
-	qr, err := factor.UnpivotedQR(s.ctx, images)
+	qr, err := inplace.UnpivotedQR(s.ctx, images)
 	if err != nil {
 		return f, err
 	}

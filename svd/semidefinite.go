@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/subspace/subspace/internal/eigen"
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -58,12 +59,12 @@ func (s solver[T]) semidefinite(g linalg.Matrix[T], k int, want wanted) (factors
 	if k > 0 && k <= n/3 && n >= guessRows && !s.NoGuess && !s.Textbook {
 		limit = max(k, n/8) // enough to show a low rank
 	}
-	root, err := factor.PartialCholesky(s.ctx, g, s.Noise, limit)
+	root, err := inplace.PartialCholesky(s.ctx, g, s.Noise, limit)
 	if err == nil && root.Rows() == limit && limit < n {
 		if withinReach(root, k) {
 			return s.inLeadingSubspace(g, k, want)
 		}
-		root, err = factor.Cholesky(s.ctx, g, s.Noise)
+		root, err = inplace.Cholesky(s.ctx, g, s.Noise)
 	}
 	if err != nil {
 		return factors[T]{}, err
@@ -98,7 +99,7 @@ func (s solver[T]) inLeadingSubspace(g linalg.Matrix[T], k int, want wanted) (fa
 func timesSymmetric[T linalg.Float](w, g linalg.Matrix[T]) linalg.Matrix[T] {
 	k, n := w.Dims()
 	product := linalg.New[T](k, n)
-	space, loan := factor.Borrow[T](min(n, 256), n)
+	space, loan := scratch.Borrow[T](min(n, 256), n)
 	defer loan.Return()
 	for start := 0; start < n; start += space.Rows() {
 		count := min(space.Rows(), n-start)
@@ -119,7 +120,7 @@ func (s solver[T]) choleskyFactor(root, g linalg.Matrix[T], k int, want wanted) 
 		j := s.start(root, want, keepSmallRows)
 		return j.readOff(j.textbook())
 	case s.NoGuess && n >= 2*rank:
-		return s.byQR(factor.PivotedQR, root, want, keepSmallRows)
+		return s.byQR(inplace.PivotedQR, root, want, keepSmallRows)
 	case s.NoGuess:
 		return s.rowGraded(root, want, keepSmallRows)
 	case withinReach(root, k):

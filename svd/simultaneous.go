@@ -13,7 +13,7 @@ package svd
 import (
 	"math"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -41,7 +41,7 @@ func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int, remain b
 	if pairs == 0 || float64(pairs) < simultaneousShare*float64(n)*float64(n-1)/2 {
 		return 0, true
 	}
-	k, loan := factor.Borrow[T](n, n)
+	k, loan := scratch.Borrow[T](n, n)
 	defer loan.Return()
 	k.Zero()
 	all, stride, squares := k.Data(), k.Stride(), 0.0
@@ -61,7 +61,7 @@ func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int, remain b
 		}
 	}
 	if squares > j.roundoff/4 {
-		halfSquare, loan := factor.Borrow[T](n, n)
+		halfSquare, loan := scratch.Borrow[T](n, n)
 		defer loan.Return()
 		linalg.GramInto(halfSquare, -0.5, k, 0) // K² = -K·Kᵀ
 		for q := range n {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/subspace/subspace/internal/factor"
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -80,19 +80,12 @@ func (j *jacobi[T]) allowForBias() {
 func (s solver[T]) start(y linalg.Operand[T], want wanted, policy noisePolicy) *jacobi[T] {
 	var turns linalg.Matrix[T]
 	if n, _ := y.Dims(); want.left {
-		turns = factor.NewPadded[T](n, n)
+		turns = scratch.New[T](n, n)
 		for i := range n {
 			turns.Set(i, i, 1)
 		}
 	}
-	return s.newJacobi(working(y), turns, want, policy)
-}
-
-// working returns a copy of y that is laid out for the kernels.
-func working[T linalg.Float](y linalg.Operand[T]) linalg.Matrix[T] {
-	m := factor.NewPadded[T](y.Dims())
-	m.CopyFrom(y)
-	return m
+	return s.newJacobi(scratch.Copy(y), turns, want, policy)
 }
 
 // maxExponent returns the e for which 2^e just overflows T.

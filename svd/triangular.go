@@ -13,15 +13,16 @@ package svd
 import (
 	"context"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
 // A route decomposes a matrix that it may destroy.
 type route[T linalg.Float] func(y linalg.Matrix[T], want wanted) (factors[T], error)
 
-// A factorisation is one of the QR factorisations of package factor.
-type factorisation[T linalg.Float] func(context.Context, linalg.Matrix[T]) (factor.QR[T], error)
+// A factorisation is one of the QR factorisations of package inplace.
+type factorisation[T linalg.Float] func(context.Context, linalg.Matrix[T]) (inplace.QR[T], error)
 
 // through factors y, which it destroys, and leaves R to inner.
 // If R = lᵀ·S·r, then Y = rᵀ·S·(l·Q): the two sides change places.
@@ -62,7 +63,7 @@ func (s solver[T]) rowGraded(r linalg.Matrix[T], want wanted, policy noisePolicy
 	// A guess mixes all rows, and would bury the short ones under the long ones'
 	// errors. One more factorisation moves the grading to the columns as well, where
 	// mixing rows cannot disturb it.
-	return s.through(factor.UnpivotedQR, r, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+	return s.through(inplace.UnpivotedQR, r, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
 		j := s.start(r, want, policy)
 		j.measureAll()
 		if err := j.guess(0, r.Rows(), j.gradedDepth()); err != nil {
@@ -77,11 +78,11 @@ func (s solver[T]) bySortedQR(in input[T], want wanted) (factors[T], error) {
 	if !in.colsGraded {
 		return s.byShortQR(in.y, want, keepSmallRows)
 	}
-	y, order := working(in.y), factor.Descending(in.colSizes)
-	factor.GatherColumns(y, order)
-	f, err := s.byQR(factor.PivotedQR, y, want, keepSmallRows)
+	y, order := scratch.Copy(in.y), inplace.Descending(in.colSizes)
+	inplace.GatherColumns(y, order)
+	f, err := s.byQR(inplace.PivotedQR, y, want, keepSmallRows)
 	if err == nil {
-		factor.GatherColumns(f.right, factor.Inverse(order))
+		inplace.GatherColumns(f.right, inplace.Inverse(order))
 	}
 	return f, err
 }
@@ -91,12 +92,12 @@ func (s solver[T]) bySortedQR(in input[T], want wanted) (factors[T], error) {
 // grading in U's rows. With U = RᵀQ, Y = (R·L)ᵀ·Q, and R·L is graded by rows alone
 // (Demmel, Gu, Eisenstat, Slapničar, Veselić and Drmač 1999).
 func (s solver[T]) byElimination(in input[T], want wanted) (factors[T], error) {
-	u := working(in.y)
-	l, err := factor.Eliminate(s.ctx, u)
+	u := scratch.Copy(in.y)
+	l, err := inplace.Eliminate(s.ctx, u)
 	if err != nil {
 		return factors[T]{}, err
 	}
-	return s.through(factor.PivotedQR, u, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
+	return s.through(inplace.PivotedQR, u, want, func(r linalg.Matrix[T], want wanted) (factors[T], error) {
 		return s.rowGraded(linalg.Mul(r, l), want, keepSmallRows)
 	})
 }

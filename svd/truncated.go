@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/subspace/subspace/internal/cost"
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -45,7 +45,7 @@ func Truncated[T linalg.Float](ctx context.Context, a linalg.Operand[T], k int, 
 	if capacity >= 3*block && (affordable >= leastIterations || o.MaxIterations > 0) {
 		l := lanczos[T]{
 			solver: solver[T]{&job{ctx: ctx}}, a: a, k: k, block: block,
-			v: factor.NewPadded[T](capacity, n), u: factor.NewPadded[T](capacity, m), ua: factor.NewPadded[T](capacity, n),
+			v: scratch.New[T](capacity, n), u: scratch.New[T](capacity, m), ua: scratch.New[T](capacity, n),
 		}
 		r, err := l.iterate(o, max(affordable, 3*leastIterations))
 		if err != nil {
@@ -89,7 +89,7 @@ func rowsOf[T linalg.Float](m linalg.Matrix[T], start, count int) linalg.Matrix[
 func (l *lanczos[T]) iterate(o TruncatedOptions, affordable int) (*Result[T], error) {
 	tolerance := cmp.Or(o.Tolerance, math.Sqrt(linalg.Epsilon[T]()))
 	m, n := l.a.Dims()
-	next := factor.NewPadded[T](l.block, n)
+	next := scratch.New[T](l.block, n)
 	fillRandom(next, o.Seed)
 	if err := l.orthonormalize(next, rowsOf(l.v, 0, 0)); err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/subspace/subspace/internal/camera"
+	"github.com/subspace/subspace/cmd/internal/camera"
 	"github.com/subspace/subspace/pca/eigenface"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/camera/cameratest"
+	"github.com/subspace/subspace/cmd/internal/camera/cameratest"
 )
 
 // With a display this opens a window twice, once for each pass.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/camera"
+	"github.com/subspace/subspace/cmd/internal/camera"
 )
 
 func TestCameraSaysWhatToInstall(t *testing.T) {

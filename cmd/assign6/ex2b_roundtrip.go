@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/plot"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/plot"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/plot"
 )

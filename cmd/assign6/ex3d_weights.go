@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/plot"

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/pca/eigenface"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 	"github.com/subspace/subspace/plot"

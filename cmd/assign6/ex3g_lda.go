@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/pca/eigenface/imageset"

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/pca"
 )
 

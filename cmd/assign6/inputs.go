@@ -13,8 +13,8 @@ import (
 
 	"github.com/maruel/natural"
 
+	"github.com/subspace/subspace/cmd/assign6/internal/sample"
 	"github.com/subspace/subspace/internal/memory"
-	"github.com/subspace/subspace/internal/sample"
 	"github.com/subspace/subspace/linalg/matio"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 )

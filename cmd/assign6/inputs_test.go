@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/command"
+	"github.com/subspace/subspace/cmd/internal/command"
 )
 
 func (f files) under(dir string) files {

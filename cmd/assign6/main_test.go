@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/command"
+	"github.com/subspace/subspace/cmd/internal/command"
 	"github.com/subspace/subspace/linalg"
 )
 

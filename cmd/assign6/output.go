@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/internal/atomicfile"
-	"github.com/subspace/subspace/internal/report"
 )
 
 const standInNotice = "The faces and the elephant are drawn stand-ins, not the course's photographs; --data takes the course's folder or zip."

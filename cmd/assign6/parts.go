@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/plot"
 )
 

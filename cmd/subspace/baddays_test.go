@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/command"
+	"github.com/subspace/subspace/cmd/internal/command"
 )
 
 func filesIn(t *testing.T, folder string) []string {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/subspace/subspace/internal/camera"
+	"github.com/subspace/subspace/cmd/internal/camera"
 )
 
 // cameraFlags are the options of both enroll and watch.
@@ -21,7 +21,7 @@ func (f cameraFlags) options(con *console, window camera.Window, bar *progress) 
 	}
 	return camera.Options{
 		Window: window, Cascades: f.Cascades, MinFace: int(f.MinFace),
-		Progress: bar.set,
+		Progress: bar.follow,
 		Note: func(note string) {
 			bar.finish()
 			con.notef("%s", note)

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
-	"github.com/subspace/subspace/internal/camera"
+	"github.com/subspace/subspace/cmd/internal/camera"
+	"github.com/subspace/subspace/cmd/internal/format"
 )
 
 type enrollCmd struct {

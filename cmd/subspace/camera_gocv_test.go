@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/camera/cameratest"
+	"github.com/subspace/subspace/cmd/internal/camera/cameratest"
 )
 
 func TestEnrollTrainWatch(t *testing.T) {

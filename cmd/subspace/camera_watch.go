@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/camera"
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/internal/atomicfile"
-	"github.com/subspace/subspace/internal/camera"
 )
 
 type watchCmd struct {

@@ -137,7 +137,3 @@ func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
-
-func faceProgress(bar *progress) func(done, total int) {
-	return func(done, total int) { bar.set(int64(done), int64(total)) }
-}

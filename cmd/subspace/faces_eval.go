@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/pca/eigenface"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 )
@@ -70,7 +70,7 @@ func (c *facesEvalCmd) crossValidate(ctx context.Context, con *console) (*eigenf
 	}
 	bar := con.progress("cross-validating")
 	defer bar.finish()
-	o.OnProgress = faceProgress(bar)
+	o.OnProgress = bar.follow
 	e, err := eigenface.CrossValidate(ctx, set, o)
 	return e, func(name string) imageset.Image { return set.Only(name).Items[0].Image }, err
 }

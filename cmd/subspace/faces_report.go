@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/internal/atomicfile"
-	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/pca/eigenface"
 	"github.com/subspace/subspace/pca/eigenface/imageset"

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/command"
+	"github.com/subspace/subspace/cmd/internal/command"
 )
 
 // facesFolder writes the takes from first up to last of each person: a patchwork

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/pca/eigenface"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 )
@@ -41,7 +41,7 @@ func (c *facesTrainCmd) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	bar := con.progress("training")
-	o.OnProgress = faceProgress(bar)
+	o.OnProgress = bar.follow
 	model, err := eigenface.Train(ctx, set, o)
 	bar.finish()
 	if err != nil {

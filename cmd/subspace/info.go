@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
-	"github.com/subspace/subspace/internal/archive"
-	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/pca/eigenface"
@@ -24,10 +23,10 @@ var kindUses = map[string]string{
 }
 
 // openModel opens the model at path, if the command takes its kind.
-func openModel(path, command string, takes ...string) (*archive.Reader, error) {
-	model, err := archive.Open(path)
+func openModel(path, command string, takes ...string) (*pca.File, error) {
+	model, err := pca.Open(path)
 	switch {
-	case errors.Is(err, archive.ErrNotModel):
+	case errors.Is(err, pca.ErrNotModel):
 		return nil, fmt.Errorf("%w. The model comes first: subspace %s MODEL IN", err, command)
 	case err != nil:
 		return nil, err
@@ -56,7 +55,7 @@ func (*infoCmd) Help() string {
 }
 
 func (c *infoCmd) Run(_ context.Context, con *console) error {
-	model, err := archive.Open(c.Model)
+	model, err := pca.Open(c.Model)
 	if err != nil {
 		return err
 	}
@@ -76,8 +75,8 @@ func (c *infoCmd) Run(_ context.Context, con *console) error {
 	}
 }
 
-func describePCA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader) error {
-	model, err := pca.Decode[T](saved.AsInput())
+func describePCA[T linalg.Float](con *console, c *infoCmd, saved *pca.File) error {
+	model, err := pca.Decode[T](saved.Contents())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
@@ -88,8 +87,8 @@ func describePCA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader
 	return nil
 }
 
-func describeLDA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader) error {
-	model, err := lda.Decode[T](saved.AsInput())
+func describeLDA[T linalg.Float](con *console, c *infoCmd, saved *pca.File) error {
+	model, err := lda.Decode[T](saved.Contents())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
@@ -100,8 +99,8 @@ func describeLDA[T linalg.Float](con *console, c *infoCmd, saved *archive.Reader
 	return nil
 }
 
-func describeFaces(con *console, c *infoCmd, saved *archive.Reader) error {
-	model, err := eigenface.Decode(saved.AsInput())
+func describeFaces(con *console, c *infoCmd, saved *pca.File) error {
+	model, err := eigenface.Decode(saved.Contents())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/cmd/subspace/internal/reports"
 	"github.com/subspace/subspace/internal/memory"
-	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
 	"github.com/subspace/subspace/pca/lda"

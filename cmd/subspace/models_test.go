@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/command"
+	"github.com/subspace/subspace/cmd/internal/command"
 )
 
 const fieldsPart = "fields"

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
 	"github.com/subspace/subspace/internal/atomicfile"
-	"github.com/subspace/subspace/internal/report"
 )
 
 // Permissions of new files, before the umask.

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/cmd/subspace/internal/reports"
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
 	"github.com/subspace/subspace/internal/memory"
-	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
 	"github.com/subspace/subspace/pca"
@@ -161,7 +161,7 @@ func fitInMemory[T linalg.Float](ctx context.Context, con *console, in *input, o
 	}
 	bar := con.progress("fitting")
 	defer bar.finish()
-	o.OnProgress = func(p pca.Progress) { bar.set(int64(p.Done), int64(p.Total)) }
+	o.OnProgress = bar.follow
 	model, err := pca.Fit(ctx, table.Data, o)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", in.Name, err)

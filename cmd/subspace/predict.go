@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
-	"github.com/subspace/subspace/internal/archive"
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/pca/lda"
 )
 
@@ -35,9 +35,9 @@ func (c *predictCmd) Run(ctx context.Context, con *console) error {
 	return c.Apply.run(ctx, con, predict[float32](&c.Apply, saved), predict[float64](&c.Apply, saved))
 }
 
-func predict[T linalg.Float](f *applyFlags, saved *archive.Reader) applier {
+func predict[T linalg.Float](f *applyFlags, saved *pca.File) applier {
 	return func(ctx context.Context, con *console, in *input) error {
-		model, err := lda.Decode[T](saved.AsInput())
+		model, err := lda.Decode[T](saved.Contents())
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.Model, err)
 		}

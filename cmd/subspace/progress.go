@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/subspace/subspace/pca"
 )
 
 // Work that ends sooner than this never shows a bar.
@@ -40,6 +42,9 @@ func (p *progress) set(done, total int64) {
 	defer p.mu.Unlock()
 	p.done, p.total = done, total
 }
+
+// follow is set for the progress that a fit reports.
+func (p *progress) follow(at pca.Progress) { p.set(int64(at.Done), int64(at.Total)) }
 
 func (p *progress) draw(c *console, label string, stop <-chan struct{}) {
 	var bar *progressbar.ProgressBar

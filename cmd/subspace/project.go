@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
-	"github.com/subspace/subspace/internal/archive"
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/pca/lda"
@@ -56,9 +55,9 @@ func firstComponents[T linalg.Float](model *pca.Model[T], path string, k *int) (
 	return model.Truncate(*k), nil
 }
 
-func projectPCA[T linalg.Float](c *projectCmd, saved *archive.Reader) applier {
+func projectPCA[T linalg.Float](c *projectCmd, saved *pca.File) applier {
 	return func(ctx context.Context, con *console, in *input) error {
-		model, err := pca.Decode[T](saved.AsInput())
+		model, err := pca.Decode[T](saved.Contents())
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Apply.Model, err)
 		}
@@ -88,9 +87,9 @@ func projectPCA[T linalg.Float](c *projectCmd, saved *archive.Reader) applier {
 	}
 }
 
-func projectLDA[T linalg.Float](c *projectCmd, saved *archive.Reader) applier {
+func projectLDA[T linalg.Float](c *projectCmd, saved *pca.File) applier {
 	return func(ctx context.Context, con *console, in *input) error {
-		model, err := lda.Decode[T](saved.AsInput())
+		model, err := lda.Decode[T](saved.Contents())
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Apply.Model, err)
 		}

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
-	"github.com/subspace/subspace/internal/archive"
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
 	"github.com/subspace/subspace/pca"
@@ -41,9 +40,9 @@ func (c *reconstructCmd) Run(ctx context.Context, con *console) error {
 	return c.Apply.run(ctx, con, reconstruct[float32](c, saved), reconstruct[float64](c, saved))
 }
 
-func reconstruct[T linalg.Float](c *reconstructCmd, saved *archive.Reader) applier {
+func reconstruct[T linalg.Float](c *reconstructCmd, saved *pca.File) applier {
 	return func(ctx context.Context, con *console, in *input) error {
-		model, err := pca.Decode[T](saved.AsInput())
+		model, err := pca.Decode[T](saved.Contents())
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Apply.Model, err)
 		}

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/cmd/subspace/internal/reports"
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
 	"github.com/subspace/subspace/internal/memory"
-	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/linalg"
 )
 

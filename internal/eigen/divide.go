@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
 )
@@ -119,7 +119,7 @@ func (s *solver) merge(lo, mid, hi int, coupling float64, keep int) {
 // weight and, after a rotation, one of each two with nearly equal d. The live
 // rows come back in increasing order of d.
 func (p rankOne) deflate() (live, deflated []int) {
-	order := factor.Sequence(len(p.d))
+	order := inplace.Sequence(len(p.d))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(p.d[a], p.d[b]) })
 	live = order[:0]
 	for _, i := range order {

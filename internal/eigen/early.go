@@ -13,7 +13,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -49,7 +49,7 @@ func (s *earlyStop) reached(ctx context.Context, t tridiagonal, rest matrix) boo
 		row[i] += bound
 	}
 	margin.Row(size - 1)[size-1] -= joint
-	root, err := factor.Cholesky(ctx, margin, 0)
+	root, err := inplace.Cholesky(ctx, margin, 0)
 	return err == nil && root.Rows() == size
 }
 

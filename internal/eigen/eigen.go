@@ -10,8 +10,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -39,17 +40,17 @@ func Vectors[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int) (li
 	}
 
 	size := n - t.first
-	scratch, scratchLoan := factor.Borrow[float64](2*size, size)
-	defer scratchLoan.Return()
+	space, spaceLoan := scratch.Borrow[float64](2*size, size)
+	defer spaceLoan.Return()
 	s := solver{
 		d: t.diagonal[t.first:], e: t.offDiagonal[t.first:], q: work.a.View(0, 0, size, size),
-		gathered: scratch.View(0, 0, size, size), mix: scratch.View(size, 0, size, size),
+		gathered: space.View(0, 0, size, size), mix: space.View(size, 0, size, size),
 	}
 	s.q.Zero()
 	s.solve(ctx, 0, size, k)
-	order := factor.Sequence(size)
+	order := inplace.Sequence(size)
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(s.d[b], s.d[a]) })
-	vectors := factor.NewPadded[float64](k, n)
+	vectors := scratch.New[float64](k, n)
 	for i := range k {
 		copy(vectors.Row(i)[t.first:], s.q.Row(order[i]))
 	}

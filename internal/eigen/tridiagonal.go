@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
@@ -59,7 +59,7 @@ func tridiagonalize(ctx context.Context, work workspace, n, k int) (tridiagonal,
 			if size == 0 {
 				return t, nil
 			}
-			beta, tau := factor.Reflect(&v[size-1], v[:size-1])
+			beta, tau := inplace.Reflect(&v[size-1], v[:size-1])
 			t.offDiagonal[size-1], t.tau[step] = beta, tau
 
 			// Whole vectors are faster. Past size, v is zero and w is never used.
@@ -127,8 +127,8 @@ func triangleRows(a kernel.Rows[float64], x []float64, start, end int, y, dots [
 // transformBack turns eigenvectors of t into those of the original matrix.
 func (t tridiagonal) transformBack(ctx context.Context, vectors matrix) {
 	k, n := vectors.Dims()
-	steps, block := n-max(1, t.first), factor.ReflectorBlock(min(n, 4*k))
+	steps, block := n-max(1, t.first), inplace.ReflectorBlock(min(n, 4*k))
 	for s := (steps - 1) / block * block; s >= 0 && s < steps && ctx.Err() == nil; s -= block {
-		factor.ApplyReflectors(vectors.View(0, 0, k, n-s), t.reflectors.View(s, 0, min(block, steps-s), n-s), t.tau[s:])
+		inplace.ApplyReflectors(vectors.View(0, 0, k, n-s), t.reflectors.View(s, 0, min(block, steps-s), n-s), t.tau[s:])
 	}
 }

@@ -3,16 +3,17 @@
 package memory
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
 	"runtime/metrics"
 	"sync"
+
+	"github.com/subspace/subspace/internal/errs"
 )
 
 // ErrTooLarge reports work that needs more memory than the process may use.
-var ErrTooLarge = errors.New("not enough memory")
+var ErrTooLarge = errs.TooLarge
 
 // trifle is a request too small to be worth a look at the heap.
 const trifle = 1 << 20
@@ -38,7 +39,7 @@ func Check(bytes float64, what, advice string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%w: %s needs %s and %s is available; %s", ErrTooLarge, what, format(bytes), format(room()), advice)
+	return fmt.Errorf("%w: %s needs %s of memory and %s is available; %s", ErrTooLarge, what, format(bytes), format(room()), advice)
 }
 
 func room() float64 {

@@ -18,7 +18,7 @@ func TestRefusalGivesSizeAndAdvice(t *testing.T) {
 	require.NoError(t, memory.Check(8<<20, "a small job", "none"))
 	err := memory.Check(5e14, "a huge job", "do less")
 	require.ErrorIs(t, err, memory.ErrTooLarge)
-	assert.Regexp(t, `a huge job needs 500 TB and .* is available; do less$`, err.Error())
+	assert.Regexp(t, `a huge job needs 500 TB of memory and .* is available; do less$`, err.Error())
 	assert.ErrorIs(t, memory.Check(math.Inf(1), "", ""), memory.ErrTooLarge)
 }
 

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/subspace/subspace/internal/errs"
 )
 
 // Magic starts every NPY file.
@@ -31,7 +33,7 @@ var (
 	// ErrFormat reports a file that is cut short, damaged or of an unsupported type.
 	ErrFormat = errors.New("unreadable NPY")
 	// ErrTooLarge reports a shape with more elements than can be counted.
-	ErrTooLarge = errors.New("too large")
+	ErrTooLarge = errs.TooLarge
 )
 
 // Type is the type of an array's elements.

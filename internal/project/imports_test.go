@@ -20,39 +20,36 @@ const (
 	root   = "../.."
 )
 
-// layers runs from the bottom up. A package may import those of lower layers,
-// and those in its own folder or below it. It belongs to the longest entry that
-// holds it, so a new top-level package has to be given a place here.
+// layers runs from the bottom up, and names every package. A package may import
+// only those of lower layers.
 var layers = [][]string{
-	{"internal/kernel", "internal/parallel", "internal/cost", "internal/memory", "internal/npy", "internal/atomicfile", "internal/project"},
-	{"plot", "internal/sample"},
-	{"internal/report"},
+	{"internal/errs", "internal/kernel", "internal/kernel/gen", "internal/parallel", "internal/cost", "internal/atomicfile", "internal/project"},
+	{"internal/memory", "internal/npy"},
+	{"plot", "cmd/assign6/internal/sample", "cmd/internal/format"},
+	{"cmd/internal/report"},
 	{"linalg"}, // everything from here up is numerical
-	{"linalg/matio", "internal/command", "internal/factor", "internal/archive", "internal/testmat", "pca/eigenface/imageset"},
+	{"linalg/matio", "internal/scratch", "internal/testmat", "pca/internal/archive", "pca/eigenface/imageset", "cmd/internal/command"},
+	{"internal/inplace"},
 	{"internal/eigen"},
-	{"svd", "pca/internal"},
+	{"svd"},
+	{"pca/internal/linear", "pca/internal/saved"},
 	{"pca"},
 	{"pca/lda"},
 	{"pca/eigenface"},
-	{"internal/camera"},
-	{"cmd/assign6", "cmd/subspace", "bench"},
+	{"cmd/internal/camera", "cmd/subspace/internal/source"},
+	{"cmd/internal/camera/cameratest", "cmd/subspace/internal/reports"},
+	{"cmd/assign6", "cmd/subspace", "bench", "bench/faces"},
 }
 
 // soleImporters keeps each heavy dependency behind one package.
-var soleImporters = map[string]string{"github.com/fogleman/gg": "plot", "gocv.io/x/gocv": "internal/camera"}
+var soleImporters = map[string]string{"github.com/fogleman/gg": "plot", "gocv.io/x/gocv": "cmd/internal/camera"}
 
 func under(pkg, folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
 
-func place(t *testing.T, pkg string) (entry string, layer int) {
-	for i, entries := range layers {
-		for _, e := range entries {
-			if under(pkg, e) && len(e) > len(entry) {
-				entry, layer = e, i
-			}
-		}
-	}
-	require.NotEmpty(t, entry, "%s has no place in the layers", pkg)
-	return entry, layer
+func layerOf(t *testing.T, pkg string) int {
+	layer := slices.IndexFunc(layers, func(packages []string) bool { return slices.Contains(packages, pkg) })
+	require.NotEqual(t, -1, layer, "%s has no place in the layers", pkg)
+	return layer
 }
 
 // A source is a Go file that is not a test, whatever its build tags.
@@ -89,12 +86,11 @@ func sources(t *testing.T) map[string][]source {
 
 func TestImportsRunOneWay(t *testing.T) {
 	for pkg, files := range sources(t) {
-		entry, layer := place(t, pkg)
+		layer := layerOf(t, pkg)
 		for _, file := range files {
 			for _, imported := range file.imports {
 				if inner, ours := strings.CutPrefix(imported, module); ours {
-					otherEntry, otherLayer := place(t, inner)
-					assert.True(t, otherLayer < layer || otherEntry == entry, "%s may not import %s", file.name, inner)
+					assert.Less(t, layerOf(t, inner), layer, "%s may not import %s", file.name, inner)
 				}
 				for dependency, importer := range soleImporters {
 					assert.True(t, !under(imported, dependency) || pkg == importer, "%s: only %s may import %s", file.name, importer, dependency)

@@ -143,7 +143,7 @@ func choose(ctx context.Context, all faces, o Options) (choice, error) {
 			return choice{}, err
 		}
 		for _, method := range methods {
-			o.progress(len(trials), count+1)
+			o.progress("training", len(trials), count+1)
 			h, err := c.holdOut(ctx, method)
 			if err != nil {
 				return choice{}, err
@@ -154,7 +154,7 @@ func choose(ctx context.Context, all faces, o Options) (choice, error) {
 			}
 		}
 	}
-	o.progress(count, count+1)
+	o.progress("training", count, count+1)
 	var err error
 	if len(sample.people) < len(all.people) {
 		o.Lighting, o.Method, o.OnProgress = best.Lighting, best.Method, nil

@@ -93,7 +93,7 @@ func CrossValidate(ctx context.Context, set imageset.Set, o Options) (*Evaluatio
 	quiet.OnProgress = nil
 	e := &Evaluation{}
 	for k, f := range folds {
-		o.progress(k, len(folds))
+		o.progress("cross-validating", k, len(folds))
 		m, err := Train(ctx, imageset.Set{Items: pick(set.Items, f.train)}, quiet)
 		if err == nil {
 			err = e.add(m, pick(set.Items, f.test))

@@ -3,8 +3,8 @@ package eigenface
 import (
 	"context"
 
-	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/archive"
 	"github.com/subspace/subspace/pca/lda"
 )
 

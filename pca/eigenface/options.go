@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 )
 
@@ -35,7 +36,7 @@ type Options struct {
 	NoGuess bool
 	// OnProgress, if not nil, is told how many steps of the total are done. It
 	// is called on the caller's goroutine.
-	OnProgress func(done, total int)
+	OnProgress func(pca.Progress)
 }
 
 func (o Options) check() error {
@@ -50,9 +51,9 @@ func (o Options) check() error {
 	return fmt.Errorf("%w: the false-accept rate is %v; give a share between 0 and 1, such as 0.05 for 5%%", ErrOptions, o.FalseAccept)
 }
 
-func (o Options) progress(done, total int) {
+func (o Options) progress(stage string, done, total int) {
 	if o.OnProgress != nil {
-		o.OnProgress(done, total)
+		o.OnProgress(pca.Progress{Stage: stage, Done: done, Total: total})
 	}
 }
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
+	"github.com/subspace/subspace/pca/internal/archive"
 )
 
 // A recognizer is a linear map into a face space, and a rule that finds the

@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/internal/atomicfile"
+	"github.com/subspace/subspace/pca/internal/archive"
 	"github.com/subspace/subspace/pca/internal/saved"
 )
 

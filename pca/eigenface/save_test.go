@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/pca/eigenface"
+	"github.com/subspace/subspace/pca/internal/archive"
 )
 
 func encode(t testing.TB, m *eigenface.Model) []byte {

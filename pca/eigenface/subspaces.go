@@ -5,9 +5,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/archive"
 )
 
 // A subspace with too many axes reconstructs every face. One person's has at

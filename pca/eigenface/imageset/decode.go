@@ -16,6 +16,7 @@ import (
 	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
 
+	"github.com/subspace/subspace/internal/errs"
 	"github.com/subspace/subspace/internal/memory"
 )
 
@@ -23,7 +24,7 @@ import (
 var (
 	ErrFormat   = errors.New("not a PGM, PNG, JPEG, GIF, BMP, TIFF or WebP image")
 	ErrDamaged  = errors.New("damaged image")
-	ErrTooLarge = errors.New("too large")
+	ErrTooLarge = errs.TooLarge
 )
 
 const (
@@ -142,7 +143,7 @@ func (f format) readHeader(data []byte) (encoded, error) {
 			ErrTooLarge, stored, maxImagePixels/1_000_000)
 	}
 	if err := memory.Check(bytesPerPixel*float64(stored.width*stored.height), fmt.Sprint("an image of ", stored), "scale it down"); err != nil {
-		return encoded{}, fmt.Errorf("%w: %w", ErrTooLarge, err)
+		return encoded{}, err
 	}
 	e := encoded{format: f, data: data}
 	if f.exif != nil {

@@ -26,5 +26,5 @@ func ExampleLoad() {
 	// Output:
 	// s2 [10 20]
 	// s10 [30 40]
-	// skipped faces/s2/2.pgm: odd size: 1x2, where the proportions of 2x1 are needed
+	// skipped faces/s2/2.pgm: wrong shape: 1x2, where the proportions of 2x1 are needed
 }

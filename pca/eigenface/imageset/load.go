@@ -77,7 +77,7 @@ func checkSetSize(count int, s size) error {
 		return fmt.Errorf("%w: %s needs %.1f GiB, and the limit is %d; %s", ErrTooLarge, what, need/(1<<30), maxSetBytes>>30, advice)
 	}
 	if err := memory.Check(need, what, advice); err != nil {
-		return fmt.Errorf("%w: %w", ErrTooLarge, err)
+		return err
 	}
 	return nil
 }

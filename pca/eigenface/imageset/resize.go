@@ -1,13 +1,14 @@
 package imageset
 
 import (
-	"errors"
 	"fmt"
 	"math"
+
+	"github.com/subspace/subspace/internal/errs"
 )
 
 // ErrShape reports an image whose proportions are not those of its companions.
-var ErrShape = errors.New("odd size")
+var ErrShape = errs.Shape
 
 // maxStretch is how far Conform changes the ratio of width to height. Crops
 // made by hand differ by this much; a picture on its side differs by more.

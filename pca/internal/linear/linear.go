@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/subspace/subspace/internal/errs"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
@@ -14,7 +15,7 @@ import (
 
 // Errors that package pca exports.
 var (
-	ErrShape = errors.New("mismatched shapes")
+	ErrShape = errs.Shape
 	ErrRange = errors.New("values out of range")
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/subspace/subspace/internal/archive"
+	"github.com/subspace/subspace/pca/internal/archive"
 )
 
 // ErrInconsistent reports parts that are each intact, and do not fit together.

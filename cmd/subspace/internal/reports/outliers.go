@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/plot"

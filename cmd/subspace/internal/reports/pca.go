@@ -8,9 +8,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
-	"github.com/subspace/subspace/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
 	"github.com/subspace/subspace/pca"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/maruel/natural"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
-	"github.com/subspace/subspace/internal/report"
+	"github.com/subspace/subspace/cmd/internal/format"
+	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/plot"
 )
 

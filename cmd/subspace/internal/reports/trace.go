@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/plot"
 	"github.com/subspace/subspace/svd"
 )

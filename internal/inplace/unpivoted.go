@@ -1,9 +1,10 @@
-package factor
+package inplace
 
 import (
 	"context"
 
 	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -13,7 +14,7 @@ import (
 // beside each column.
 func UnpivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], error) {
 	n := y.Rows()
-	f := QR[T]{NewPadded[T](n, n), y, make([]T, n)}
+	f := QR[T]{scratch.New[T](n, n), y, make([]T, n)}
 	f.reduce(ctx, 0, n)
 	return f, ctx.Err()
 }
@@ -23,7 +24,7 @@ func UnpivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T]
 // that is not so, it turns to [PivotedQR].
 func PresortedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], error) {
 	const slack = 256
-	lengths, sorted := make([]float64, y.Rows()), NewPadded[T](y.Dims())
+	lengths, sorted := make([]float64, y.Rows()), scratch.New[T](y.Dims())
 	for i := range lengths {
 		lengths[i] = linalg.Norm(y.Row(i))
 	}

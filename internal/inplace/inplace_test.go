@@ -1,4 +1,4 @@
-package factor_test
+package inplace_test
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/factor"
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/internal/testmat"
 	"github.com/subspace/subspace/linalg"
 )
@@ -32,7 +32,7 @@ func requireProduct(t *testing.T, want matrix, a, b linalg.Operand[float64]) {
 
 func TestQR(t *testing.T) {
 	ofRank(func(y matrix, rank int) {
-		qr, err := factor.PivotedQR(t.Context(), y.Clone())
+		qr, err := inplace.PivotedQR(t.Context(), y.Clone())
 		require.NoError(t, err)
 		identity := linalg.Identity[float64](y.Rows())
 		q := qr.TimesQ(identity)
@@ -45,7 +45,7 @@ func TestQR(t *testing.T) {
 }
 
 func TestQRWithoutPivots(t *testing.T) {
-	for _, factorise := range []func(context.Context, matrix) (factor.QR[float64], error){factor.UnpivotedQR[float64], factor.PresortedQR[float64]} {
+	for _, factorise := range []func(context.Context, matrix) (inplace.QR[float64], error){inplace.UnpivotedQR[float64], inplace.PresortedQR[float64]} {
 		ofRank(func(y matrix, _ int) {
 			qr, err := factorise(t.Context(), y.Clone())
 			require.NoError(t, err)
@@ -63,23 +63,23 @@ func TestByGram(t *testing.T) {
 	identity := linalg.Identity[float64](n)
 	for _, cond := range []float64{1, 3, 10, 1e3, 1e5} {
 		b, scales := testmat.WithSpectrum(r, m, n, testmat.Geometric(n, cond)), testmat.Shuffled(r, testmat.Grading(n, 1e60))
-		qr := factor.ByGram(t.Context(), testmat.ScaleCols(b.Clone(), scales).T(), 1e9)
+		qr := inplace.ByGram(t.Context(), testmat.ScaleCols(b.Clone(), scales).T(), 1e9)
 		require.NotNil(t, qr, "cond %g", cond)
 		q := qr.TimesQ(identity)
 		requireProduct(t, identity, q, q.T())
 		unscaled := testmat.Fill[float64](n, n, func(i, j int) float64 { return qr.R.At(i, j) / scales[j] })
 		requireProduct(t, b, q.T(), unscaled)
 	}
-	require.Nil(t, factor.ByGram(t.Context(), testmat.WithSpectrum(r, m, n, testmat.Geometric(n, 1e9)).T(), 1e12))
-	require.Nil(t, factor.ByGram(t.Context(), testmat.WithSpectrum(r, m, n, testmat.Geometric(n, 1e3)).T(), 10))
-	require.Nil(t, factor.ByGram(t.Context(), linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e-160, 0}}), 1e9))
-	require.Nil(t, factor.ByGram(t.Context(), linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e160, 0}}), 1e9))
+	require.Nil(t, inplace.ByGram(t.Context(), testmat.WithSpectrum(r, m, n, testmat.Geometric(n, 1e9)).T(), 1e12))
+	require.Nil(t, inplace.ByGram(t.Context(), testmat.WithSpectrum(r, m, n, testmat.Geometric(n, 1e3)).T(), 10))
+	require.Nil(t, inplace.ByGram(t.Context(), linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e-160, 0}}), 1e9))
+	require.Nil(t, inplace.ByGram(t.Context(), linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e160, 0}}), 1e9))
 }
 
 func TestEliminate(t *testing.T) {
 	ofRank(func(y matrix, _ int) {
 		u := y.Clone()
-		l, err := factor.Eliminate(t.Context(), u)
+		l, err := inplace.Eliminate(t.Context(), u)
 		require.NoError(t, err)
 		requireProduct(t, y, l.T(), u)
 		require.Equal(t, 1.0, linalg.MaxAbs(l.Data()))
@@ -89,7 +89,7 @@ func TestEliminate(t *testing.T) {
 func TestCholeskyStopsAtTheRank(t *testing.T) {
 	ofRank(func(y matrix, rank int) {
 		g := linalg.Gram(y)
-		f, err := factor.Cholesky(t.Context(), g, 0)
+		f, err := inplace.Cholesky(t.Context(), g, 0)
 		require.NoError(t, err)
 		require.Equal(t, rank, f.Rows())
 		requireProduct(t, g, f.T(), f)
@@ -97,7 +97,7 @@ func TestCholeskyStopsAtTheRank(t *testing.T) {
 }
 
 func ExampleCholesky() {
-	f, _ := factor.Cholesky(context.Background(), linalg.FromRows([][]float64{{1, 2}, {2, 4}}), 0)
+	f, _ := inplace.Cholesky(context.Background(), linalg.FromRows([][]float64{{1, 2}, {2, 4}}), 0)
 	fmt.Println(f)
 	// Output: [1  2]
 }

@@ -1,12 +1,13 @@
-// Package factor holds the triangular factorisations that prepare a matrix for
+// Package inplace holds the triangular factorisations that prepare a matrix for
 // Jacobi's method. They work on rows, which are contiguous. None returns a
 // permutation: each writes its factors in the order of the input.
-package factor
+package inplace
 
 import (
 	"math"
 
 	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -65,7 +66,7 @@ func reflect[T linalg.Float](c linalg.Matrix[T], filled int, v linalg.Matrix[T],
 	for i := range count {
 		// Whole vectors are faster, and the rows above are zero from column i on.
 		row := t.Row(i)
-		kernel.For[T]().AddRows(-tau[i], overlaps.Row(i)[:i], rowsOf(t, 0, 0), row[:min(count, (i+7)&^7)])
+		kernel.For[T]().AddRows(-tau[i], overlaps.Row(i)[:i], scratch.From(t, 0, 0), row[:min(count, (i+7)&^7)])
 		row[i] = tau[i]
 	}
 	linalg.MulInto(along, 1, c.View(0, 0, c.Rows(), filled), v.View(0, 0, count, filled).T(), 0)

@@ -1,10 +1,11 @@
-package factor
+package inplace
 
 import (
 	"context"
 	"math"
 
 	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -26,11 +27,11 @@ const panelRows = 32
 func PivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], error) {
 	n, m := y.Dims()
 	p := pivoting[T]{
-		QR:      QR[T]{NewPadded[T](n, n), y, make([]T, n)},
+		QR:      QR[T]{scratch.New[T](n, n), y, make([]T, n)},
 		origin:  Sequence(n),
 		norms:   make([]float64, n),
 		trusted: make([]float64, n),
-		owed:    NewPadded[T](min(panelRows, n), n),
+		owed:    scratch.New[T](min(panelRows, n), n),
 		dots:    make([]T, n),
 		column:  make([]T, n),
 	}
@@ -97,12 +98,12 @@ func (p *pivoting[T]) step(start, k int) {
 	linalg.MulVecInto(p.dots[start:], tau, y.View(start, col, n-start, m-col), v[col:], 0)
 	set, owed := kernel.For[T](), p.owed.Row(done)[k+1:]
 	copy(owed, p.dots[k+1:])
-	set.AddRows(-1, p.dots[start:k], rowsOf(p.owed, 0, k+1), owed)
+	set.AddRows(-1, p.dots[start:k], scratch.From(p.owed, 0, k+1), owed)
 
 	for i := start; i < n; i++ {
 		p.column[i] = y.Data()[i*y.Stride()+k]
 	}
-	set.AddRows(-1, p.column[start:k+1], rowsOf(p.owed, 0, k+1), p.column[k+1:])
+	set.AddRows(-1, p.column[start:k+1], scratch.From(p.owed, 0, k+1), p.column[k+1:])
 	r := p.R.Row(k)
 	for i := k + 1; i < n; i++ {
 		r[p.origin[i]] = p.column[i]

@@ -1,4 +1,4 @@
-package factor
+package inplace
 
 import "github.com/subspace/subspace/linalg"
 

@@ -145,7 +145,7 @@ func listEntries(file *io.SectionReader) (map[string]*zip.File, error) {
 		left -= entry.UncompressedSize64
 	}
 	if err := memory.Check(float64(limit-left), "loading it", "use a larger machine, or fit fewer components"); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrTooLarge, err)
+		return nil, err
 	}
 	return entries, nil
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/archive"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/archive"
 )
 
 type fields struct {

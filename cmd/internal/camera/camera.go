@@ -20,6 +20,8 @@ import (
 	"errors"
 	"image"
 	"time"
+
+	"github.com/subspace/subspace/pca"
 )
 
 // Errors that the machine or the source can cause.
@@ -57,7 +59,7 @@ type Options struct {
 	// Note, if not nil, is told what was skipped or done without.
 	Note func(string)
 	// Progress, if not nil, is called after each frame. A total of 0 is unknown.
-	Progress func(done, total int64)
+	Progress func(pca.Progress)
 
 	backend backend // nil means OpenCV
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/subspace/subspace/internal/camera"
+	"github.com/subspace/subspace/cmd/internal/camera"
 )
 
 func ExampleParseSources() {

@@ -1,4 +1,4 @@
-package factor
+package inplace
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -56,7 +57,7 @@ type gramRoot[T linalg.Float] struct {
 
 func newGramRoot[T linalg.Float](ctx context.Context, y linalg.Operand[T]) gramRoot[T] {
 	n, _ := y.Dims()
-	gram, lengths := NewPadded[T](n, n), make([]float64, n)
+	gram, lengths := scratch.New[T](n, n), make([]float64, n)
 	linalg.MulLowerInto(gram, 1, y, y.T(), 0)
 	failed := gramRoot[T]{condition: math.Inf(1)}
 	for i := range lengths {
@@ -93,7 +94,7 @@ func (g gramRoot[T]) solve(y linalg.Matrix[T]) {
 	const band, block = 128, 2 * kernel.StripRows
 	n, set := y.Rows(), kernel.For[T]()
 	parallel.Ranges(y.Cols(), band, func(start, end int) {
-		q, loan := Borrow[T](n, end-start)
+		q, loan := scratch.Borrow[T](n, end-start)
 		defer loan.Return()
 		for k, pivot := range g.pivots {
 			copy(q.Row(k), y.Row(pivot)[start:])
@@ -102,7 +103,7 @@ func (g gramRoot[T]) solve(y linalg.Matrix[T]) {
 			count := min(block, n-done)
 			linalg.MulInto(q.View(done, 0, count, q.Cols()), -1, g.lower.View(done, 0, count, done), q.View(0, 0, done, q.Cols()), 1)
 			for k := done; k < done+count; k++ {
-				set.AddRows(-1, g.lower.Row(k)[done:k], rowsOf(q, done, 0), q.Row(k))
+				set.AddRows(-1, g.lower.Row(k)[done:k], scratch.From(q, done, 0), q.Row(k))
 				set.Scale(1/g.lower.At(k, k), q.Row(k), q.Row(k))
 			}
 		}

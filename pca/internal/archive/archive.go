@@ -8,6 +8,8 @@ package archive
 import (
 	"encoding/json"
 	"errors"
+
+	"github.com/subspace/subspace/internal/errs"
 )
 
 // Version is the format that is written, and the newest that is read. It
@@ -21,7 +23,7 @@ var (
 	ErrDamaged   = errors.New("the saved model is damaged")
 	ErrNewer     = errors.New("the model was saved by a newer release")
 	ErrWrongKind = errors.New("wrong kind of model")
-	ErrTooLarge  = errors.New("the saved model is too large")
+	ErrTooLarge  = errs.TooLarge
 )
 
 const (

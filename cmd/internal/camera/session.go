@@ -7,6 +7,8 @@ import (
 	"image"
 	"os"
 	"time"
+
+	"github.com/subspace/subspace/pca"
 )
 
 // A session is a source being played through the tracker and, if there is
@@ -91,7 +93,7 @@ func (s *session) play(ctx context.Context, visit func(frame, []sighting) (more 
 			more, err := visit(f, s.tracker.step(f.gray))
 			s.played++
 			if s.Progress != nil {
-				s.Progress(int64(s.played), int64(s.total))
+				s.Progress(pca.Progress{Stage: "playing", Done: s.played, Total: s.total})
 			}
 			if err != nil || !more || !s.show(f.color) {
 				return err

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/subspace/subspace/internal/camera/cameratest"
+	"github.com/subspace/subspace/cmd/internal/camera/cameratest"
 )
 
 var paintedHead = cameratest.Head{Person: cameratest.Owner, Centre: 160 + 120i, Radius: 42}

@@ -1,4 +1,4 @@
-package factor
+package inplace
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -48,8 +49,8 @@ func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 		c.columns[i], largest = column{i, d, noise * d}, max(largest, d)
 	}
 
-	f, pivots = NewPadded[T](min(n, panel), n), make([]int, 0, min(n, panel))
-	c.pending = NewPadded[T](min(n, panel), n)
+	f, pivots = scratch.New[T](min(n, panel), n), make([]int, 0, min(n, panel))
+	c.pending = scratch.New[T](min(n, panel), n)
 	for pivot := c.pivot(); pivot >= 0 && len(pivots) < limit; pivot = c.pivot() {
 		if err := ctx.Err(); err != nil {
 			return f, nil, err
@@ -57,9 +58,9 @@ func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 		rank := len(pivots)
 		switch {
 		case rank < firstPanel && rank == f.Rows():
-			f, c.pending = grown(f, min(firstPanel, 4*rank)), grown(c.pending, min(firstPanel, 4*rank))
+			f, c.pending = scratch.Grown(f, min(firstPanel, 4*rank)), scratch.Grown(c.pending, min(firstPanel, 4*rank))
 		case rank == firstPanel:
-			f = grown(f, n)
+			f = scratch.Grown(f, n)
 			defer c.copyOut().Return()
 			c.update()
 		case rank > firstPanel && c.waiting == panel:
@@ -115,7 +116,7 @@ func (c *complement[T]) eliminate(place int, out []T) {
 	}
 
 	set, root := kernel.For[T](), math.Sqrt(pivot.remaining)
-	set.AddRows(-1, c.weights[:c.waiting], rowsOf(c.pending, 0, 0), row)
+	set.AddRows(-1, c.weights[:c.waiting], scratch.From(c.pending, 0, 0), row)
 	set.Scale(T(1/root), row, row)
 	c.waiting++
 	out[pivot.index] = T(root)
@@ -151,7 +152,7 @@ func (c *complement[T]) extract(place int, row []T) {
 // copyOut starts the updated matrix, in borrowed memory.
 func (c *complement[T]) copyOut() (loan *kernel.Loan) {
 	size := len(c.columns)
-	c.updated, loan = Borrow[T](size, size)
+	c.updated, loan = scratch.Borrow[T](size, size)
 	parallel.Rows(size, size, func(start, end int) {
 		for i := start; i < end; i++ {
 			c.gather(c.columns[i].index, c.updated.Row(i)[:i+1])

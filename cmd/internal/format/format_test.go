@@ -3,7 +3,7 @@ package format_test
 import (
 	"fmt"
 
-	"github.com/subspace/subspace/cmd/subspace/internal/format"
+	"github.com/subspace/subspace/cmd/internal/format"
 )
 
 func ExampleNumber() {
