@@ -23,6 +23,15 @@ func avx2F32Dot4(n int, a *float32, aRow int, x *float32) (s0, s1, s2, s3 float3
 func avx2F32DotAxpy4(n int, a *float32, aRow int, x, y, weights *float32) (s0, s1, s2, s3 float32)
 
 //go:noescape
+func avx2F32Reflect(rows, n int, a *float32, aRow int, v *float32, alpha float32)
+
+//go:noescape
+func avx2F32Swap(n int, x, y *float32)
+
+//go:noescape
+func avx2F32Narrow(n int, x *float64, y *float32, alpha float64)
+
+//go:noescape
 func avx2F32Axpy(n int, x, y *float32, alpha float32)
 
 //go:noescape
@@ -62,6 +71,9 @@ var avx2F32 = Set[float32]{
 	dot:        avx2F32Dot,
 	dot4:       avx2F32Dot4,
 	dotAxpy4:   avx2F32DotAxpy4,
+	reflect:    avx2F32Reflect,
+	swap:       avx2F32Swap,
+	narrow:     avx2F32Narrow,
 	axpy:       avx2F32Axpy,
 	scale:      avx2F32Scale,
 	rotate:     avx2F32Rotate,
@@ -91,6 +103,15 @@ func avx2F64Dot4(n int, a *float64, aRow int, x *float64) (s0, s1, s2, s3 float6
 
 //go:noescape
 func avx2F64DotAxpy4(n int, a *float64, aRow int, x, y, weights *float64) (s0, s1, s2, s3 float64)
+
+//go:noescape
+func avx2F64Reflect(rows, n int, a *float64, aRow int, v *float64, alpha float64)
+
+//go:noescape
+func avx2F64Swap(n int, x, y *float64)
+
+//go:noescape
+func avx2F64Narrow(n int, x *float64, y *float64, alpha float64)
 
 //go:noescape
 func avx2F64Axpy(n int, x, y *float64, alpha float64)
@@ -132,6 +153,9 @@ var avx2F64 = Set[float64]{
 	dot:        avx2F64Dot,
 	dot4:       avx2F64Dot4,
 	dotAxpy4:   avx2F64DotAxpy4,
+	reflect:    avx2F64Reflect,
+	swap:       avx2F64Swap,
+	narrow:     avx2F64Narrow,
 	axpy:       avx2F64Axpy,
 	scale:      avx2F64Scale,
 	rotate:     avx2F64Rotate,

@@ -23,6 +23,15 @@ func avx512F32Dot4(n int, a *float32, aRow int, x *float32) (s0, s1, s2, s3 floa
 func avx512F32DotAxpy4(n int, a *float32, aRow int, x, y, weights *float32) (s0, s1, s2, s3 float32)
 
 //go:noescape
+func avx512F32Reflect(rows, n int, a *float32, aRow int, v *float32, alpha float32)
+
+//go:noescape
+func avx512F32Swap(n int, x, y *float32)
+
+//go:noescape
+func avx512F32Narrow(n int, x *float64, y *float32, alpha float64)
+
+//go:noescape
 func avx512F32Axpy(n int, x, y *float32, alpha float32)
 
 //go:noescape
@@ -62,6 +71,9 @@ var avx512F32 = Set[float32]{
 	dot:        avx512F32Dot,
 	dot4:       avx512F32Dot4,
 	dotAxpy4:   avx512F32DotAxpy4,
+	reflect:    avx512F32Reflect,
+	swap:       avx512F32Swap,
+	narrow:     avx512F32Narrow,
 	axpy:       avx512F32Axpy,
 	scale:      avx512F32Scale,
 	rotate:     avx512F32Rotate,
@@ -91,6 +103,15 @@ func avx512F64Dot4(n int, a *float64, aRow int, x *float64) (s0, s1, s2, s3 floa
 
 //go:noescape
 func avx512F64DotAxpy4(n int, a *float64, aRow int, x, y, weights *float64) (s0, s1, s2, s3 float64)
+
+//go:noescape
+func avx512F64Reflect(rows, n int, a *float64, aRow int, v *float64, alpha float64)
+
+//go:noescape
+func avx512F64Swap(n int, x, y *float64)
+
+//go:noescape
+func avx512F64Narrow(n int, x *float64, y *float64, alpha float64)
 
 //go:noescape
 func avx512F64Axpy(n int, x, y *float64, alpha float64)
@@ -132,6 +153,9 @@ var avx512F64 = Set[float64]{
 	dot:        avx512F64Dot,
 	dot4:       avx512F64Dot4,
 	dotAxpy4:   avx512F64DotAxpy4,
+	reflect:    avx512F64Reflect,
+	swap:       avx512F64Swap,
+	narrow:     avx512F64Narrow,
 	axpy:       avx512F64Axpy,
 	scale:      avx512F64Scale,
 	rotate:     avx512F64Rotate,

@@ -137,8 +137,26 @@ func (s *Set[T]) DotRows(rows int, alpha T, a Rows[T], x []T, beta T, y []T, ste
 
 // AddRows adds alpha*weights[i] times row i of a to y, for every weight.
 func (s *Set[T]) AddRows(alpha T, weights []T, a Rows[T], y []T) {
-	if len(weights) > 0 && len(y) > 0 {
-		s.Multiply(1, len(y), len(weights), alpha, Strided[T]{weights, 0, 1}, Panels[T]{a.Data, a.Row, s.Panel}, 1, Rows[T]{y, 0}, Upcoming[T]{})
+	s.Combine(len(weights), alpha, weights, 1, a, 1, y)
+}
+
+// Combine sets y to beta*y plus alpha*weights[i*step] times row i of a, for i < rows.
+// It is [Set.Multiply] for a single row, and the step of a substitution.
+func (s *Set[T]) Combine(rows int, alpha T, weights []T, step int, a Rows[T], beta T, y []T) {
+	switch n := len(y); {
+	case rows > 0 && n > 0:
+		_, _ = weights[(rows-1)*step], a.Data[(rows-1)*a.Row+n-1]
+		s.strip(1, n, rows, &weights[0], 0, step, 0, 0, -n, &a.Data[0], a.Row, s.Panel, &y[0], 0, 0, alpha, beta)
+	case beta != 1:
+		s.Scale(beta, y, y)
+	}
+}
+
+// Reflect multiplies the first rows of a on the right by I - tau*vᵀv. A row's result
+// does not depend on its place.
+func (s *Set[T]) Reflect(rows int, a Rows[T], v []T, tau T) {
+	if n := len(v); rows > 0 && n > 0 {
+		s.reflect(rows, n, first(a.Data, (rows-1)*a.Row+n), a.Row, &v[0], -tau)
 	}
 }
 

@@ -154,6 +154,16 @@ func (c checker[T]) vectors(n int) {
 	}
 	check("Axpy", func(x, y []T) { c.Axpy(3, x, y) }, func(x, y T) (T, T) { return x, y + 3*x })
 	check("Scale", func(x, y []T) { c.Scale(3, x, y) }, func(x, _ T) (T, T) { return x, 3 * x })
+	check("Swap", c.Swap, func(x, y T) (T, T) { return y, x })
+	check("Narrow", func(x, y []T) {
+		wide := make([]float64, n)
+		for i, v := range x {
+			wide[i] = float64(v) * 0x1p200
+		}
+		c.Narrow(3*0x1p-200, wide, y)
+	}, func(x, _ T) (T, T) { return x, 3 * x })
+	require.Equal(c, slices.Equal(x[:n], y[:n]), SameBits(x[:n], y))
+	require.True(c, SameBits(x[:n], slices.Clone(x)))
 	check("Rotate", func(x, y []T) { c.Rotate(x, y, 2, 5) }, func(x, y T) (T, T) { return 2*x - 5*y, 5*x + 2*y })
 	check("AddAbs", func(x, y []T) { require.Equal(c, sum, c.AddAbs(x, y)) }, func(x, y T) (T, T) { return x, y + abs(x) })
 
@@ -195,6 +205,25 @@ func (c checker[T]) rows(n int) {
 	c.same(wantOut, out, "DotRows", n)
 	s0, s1, s2, s3 := c.DotAxpy4(a, x[:n], y, weights)
 	c.same(append(dots[:4], wantY...), append([]T{s0, s1, s2, s3}, y...), "DotAxpy4", n)
+
+	for i := range n {
+		wantY[i] = 2 * (y[i] - weights[0]*a.Data[i] - weights[3]*a.Data[a.Row+i])
+	}
+	c.Combine(2, -2, weights, 3, a, 2, y[:n])
+	c.same(wantY, y, "Combine", n)
+
+	wantA := slices.Clone(a.Data)
+	for i := range count {
+		var dot T
+		for j, v := range x[:n] {
+			dot += v * a.Data[i*a.Row+j]
+		}
+		for j, v := range x[:n] {
+			wantA[i*a.Row+j] -= 2 * dot * v
+		}
+	}
+	c.Reflect(count, a, x[:n], 2)
+	c.same(wantA, a.Data, "Reflect", n)
 }
 
 // secular uses distances that are powers of two, and origin+offset = 0, which

@@ -32,6 +32,9 @@ type Set[T Float] struct {
 	dot        func(n int, x, y *T) T
 	dot4       func(n int, a *T, aRow int, x *T) (s0, s1, s2, s3 T)
 	dotAxpy4   func(n int, a *T, aRow int, x, y, weights *T) (s0, s1, s2, s3 T)
+	reflect    func(rows, n int, a *T, aRow int, v *T, alpha T)
+	swap       func(n int, x, y *T)
+	narrow     func(n int, x *float64, y *T, alpha float64) // n is a multiple of 8
 	axpy       func(n int, x, y *T, alpha T)
 	scale      func(n int, x, y *T, alpha T)
 	rotate     func(n int, x, y *T, c, s T)

@@ -23,6 +23,15 @@ func neonF32Dot4(n int, a *float32, aRow int, x *float32) (s0, s1, s2, s3 float3
 func neonF32DotAxpy4(n int, a *float32, aRow int, x, y, weights *float32) (s0, s1, s2, s3 float32)
 
 //go:noescape
+func neonF32Reflect(rows, n int, a *float32, aRow int, v *float32, alpha float32)
+
+//go:noescape
+func neonF32Swap(n int, x, y *float32)
+
+//go:noescape
+func neonF32Narrow(n int, x *float64, y *float32, alpha float64)
+
+//go:noescape
 func neonF32Axpy(n int, x, y *float32, alpha float32)
 
 //go:noescape
@@ -62,6 +71,9 @@ var neonF32 = Set[float32]{
 	dot:        neonF32Dot,
 	dot4:       neonF32Dot4,
 	dotAxpy4:   neonF32DotAxpy4,
+	reflect:    neonF32Reflect,
+	swap:       neonF32Swap,
+	narrow:     neonF32Narrow,
 	axpy:       neonF32Axpy,
 	scale:      neonF32Scale,
 	rotate:     neonF32Rotate,
@@ -91,6 +103,15 @@ func neonF64Dot4(n int, a *float64, aRow int, x *float64) (s0, s1, s2, s3 float6
 
 //go:noescape
 func neonF64DotAxpy4(n int, a *float64, aRow int, x, y, weights *float64) (s0, s1, s2, s3 float64)
+
+//go:noescape
+func neonF64Reflect(rows, n int, a *float64, aRow int, v *float64, alpha float64)
+
+//go:noescape
+func neonF64Swap(n int, x, y *float64)
+
+//go:noescape
+func neonF64Narrow(n int, x *float64, y *float64, alpha float64)
 
 //go:noescape
 func neonF64Axpy(n int, x, y *float64, alpha float64)
@@ -132,6 +153,9 @@ var neonF64 = Set[float64]{
 	dot:        neonF64Dot,
 	dot4:       neonF64Dot4,
 	dotAxpy4:   neonF64DotAxpy4,
+	reflect:    neonF64Reflect,
+	swap:       neonF64Swap,
+	narrow:     neonF64Narrow,
 	axpy:       neonF64Axpy,
 	scale:      neonF64Scale,
 	rotate:     neonF64Rotate,

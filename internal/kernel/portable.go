@@ -14,6 +14,7 @@ func portable[T Float]() *Set[T] {
 		Name: "portable", Lanes: 1, Panel: portablePanel,
 		strip: stripGo[T], pack: packGo[T], transpose: transposeGo[T],
 		dot: dotGo[T], dot4: dot4Go[T], dotAxpy4: dotAxpy4Go[T],
+		reflect: reflectGo[T], swap: swapGo[T], narrow: narrowGo[T],
 		axpy: axpyGo[T], scale: scaleGo[T], rotate: rotateGo[T],
 		maxAbs: maxAbsGo[T], addAbs: addAbsGo[T], addWide: addWideGo[T], addMoments: addMomentsGo[T],
 		poles: polesGo[T], poleRatios: poleRatiosGo[T], burn: burnGo[T],
@@ -104,6 +105,27 @@ func dotAxpy4Go[T Float](n int, a *T, aRow int, x, y, weights *T) (s0, s1, s2, s
 		axpyGo(n, advance(a, i*aRow), y, weight)
 	}
 	return dot4Go(n, a, aRow, x)
+}
+
+func reflectGo[T Float](rows, n int, a *T, aRow int, v *T, alpha T) {
+	for i := range rows {
+		row := advance(a, i*aRow)
+		axpyGo(n, v, row, alpha*dotGo(n, row, v))
+	}
+}
+
+func swapGo[T Float](n int, x, y *T) {
+	xs, ys := unsafe.Slice(x, n), unsafe.Slice(y, n)
+	for i := range xs {
+		xs[i], ys[i] = ys[i], xs[i]
+	}
+}
+
+func narrowGo[T Float](n int, x *float64, y *T, alpha float64) {
+	ys := unsafe.Slice(y, n)
+	for i, v := range unsafe.Slice(x, n) {
+		ys[i] = T(alpha * v)
+	}
 }
 
 func axpyGo[T Float](n int, x, y *T, alpha T) {

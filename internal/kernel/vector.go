@@ -1,6 +1,9 @@
 package kernel
 
-import "time"
+import (
+	"time"
+	"unsafe"
+)
 
 // Each of these works on len(x) elements, and panics if another slice is shorter.
 
@@ -12,6 +15,24 @@ func (s *Set[T]) Axpy(alpha T, x, y []T) { s.axpy(len(x), first(x, len(x)), firs
 
 // Scale sets y = alpha*x. They may be the same slice.
 func (s *Set[T]) Scale(alpha T, x, y []T) { s.scale(len(x), first(x, len(x)), first(y, len(x)), alpha) }
+
+// Narrow sets y = alpha*x, rounded to T. They may be the same slice.
+func (s *Set[T]) Narrow(alpha float64, x []float64, y []T) {
+	n, whole := len(x), len(x)&^7
+	s.narrow(whole, first(x, n), first(y, n), alpha)
+	for i := whole; i < n; i++ {
+		y[i] = T(alpha * x[i])
+	}
+}
+
+// Swap exchanges the elements of x and y.
+func (s *Set[T]) Swap(x, y []T) { s.swap(len(x), first(x, len(x)), first(y, len(x))) }
+
+// SameBits reports whether y starts with an exact copy of x.
+func SameBits[T Float](x, y []T) bool {
+	bytes := func(p *T) string { return unsafe.String((*byte)(unsafe.Pointer(p)), len(x)*Size[T]()) }
+	return bytes(first(x, len(x))) == bytes(first(y, len(x)))
+}
 
 // Rotate sets x, y = cos*x - sin*y, sin*x + cos*y.
 func (s *Set[T]) Rotate(x, y []T, cos, sin T) {

@@ -65,12 +65,14 @@ type machine interface {
 	load(dst vec, a address)
 	loadWidened(dst vec, a address) // float32 in memory to float64 lanes
 	store(a address, src vec)
+	storeNarrowed(a address, src vec) // float64 lanes to float32 in memory; it spoils src
 	broadcast(dst vec, a address)
 	broadcastArgument(dst vec, name string)
 	prefetch(a address)
 
 	arith(op operation, dst, a, b vec)
-	mulAdd(dst, a, b vec) // dst += a*b
+	mulAdd(dst, a, b vec)              // dst += a*b
+	reduce(op operation, v, spare vec) // combine the lanes of v, and put the result in each
 	returnReduced(name string, op operation, v, spare vec)
 
 	setTail(lanes, spare reg)

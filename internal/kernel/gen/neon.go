@@ -99,6 +99,11 @@ func (n neon) loadWidened(dst vec, a address) {
 	n.emit("WORD $%#08x // FCVTL V%[2]d.S2, V%[2]d.D2", 0x0e617800|uint32(dst<<5|dst), dst)
 }
 
+func (n neon) storeNarrowed(a address, src vec) {
+	n.emit("WORD $%#08x // FCVTN V%[2]d.D2, V%[2]d.S2", 0x0e616800|uint32(src<<5|src), src)
+	n.emit("FMOVD F%d, %s", src, n.memory(a))
+}
+
 func (n neon) broadcast(dst vec, a address) { n.emit("VLD1R (R%d), [%s]", n.pointer(a), n.v(dst)) }
 
 func (n neon) broadcastArgument(dst vec, name string) {
@@ -115,11 +120,15 @@ func (n neon) arith(op operation, dst, a, b vec) {
 
 func (n neon) mulAdd(dst, a, b vec) { n.emit("VFMLA %s, %s, %s", n.v(b), n.v(a), n.v(dst)) }
 
-func (n neon) returnReduced(name string, op operation, v, spare vec) {
+func (n neon) reduce(op operation, v, spare vec) {
 	for bytes := 8; bytes >= n.size; bytes /= 2 {
 		n.emit("VEXT $%d, V%[2]d.B16, V%[2]d.B16, V%[3]d.B16", bytes, v, spare)
 		n.arith(op, v, v, spare)
 	}
+}
+
+func (n neon) returnReduced(name string, op operation, v, spare vec) {
+	n.reduce(op, v, spare)
 	n.emit("%s F%d, %s", n.moveScalar(), v, n.slot(name))
 }
 

@@ -56,6 +56,78 @@ func fourRows(w *writer, combine bool) {
 	}
 }
 
+// reflect takes rows four at a time, so that their sums across the lanes overlap.
+func reflect(w *writer) {
+	rows, start, aRow, alpha := w.word("rows"), w.word("a"), w.stride("aRow"), w.scalar("alpha")
+	n, v, a0, a2, spare := w.newReg(), w.newReg(), w.newReg(), w.newReg(), w.newReg()
+	sums, row, vLanes := w.newVecs(8), w.newVec(), w.newVec()
+	for _, count := range []int{4, 1} {
+		// pass visits each vector of each of the rows, with that part of v in vLanes.
+		pass := func(visit func(i int, c cursor, a address)) {
+			w.loadArgument(n, "n")
+			w.loadArgument(v, "v")
+			w.move(a0, start)
+			w.move(a2, start)
+			w.addReg(a2, aRow)
+			w.addReg(a2, aRow)
+			w.stream(n, spare, 2, []reg{v, a0, a2}, func(c cursor) {
+				w.load(vLanes, c.of(v))
+				for i := range count {
+					a := c.of([]reg{a0, a2}[i/2]).step(aRow, i%2)
+					w.load(row, a)
+					visit(i, c, a)
+				}
+			})
+		}
+		w.whileAtLeast(rows, count, func() {
+			for _, sum := range sums[:2*count] {
+				w.zero(sum)
+			}
+			pass(func(i int, c cursor, _ address) { w.mulAdd(sums[2*i+c.index], row, vLanes) })
+			for i := range count {
+				w.arith(add, sums[2*i], sums[2*i], sums[2*i+1])
+				w.reduce(add, sums[2*i], sums[2*i+1])
+				w.arith(mul, sums[2*i], sums[2*i], alpha)
+			}
+			pass(func(i int, _ cursor, a address) {
+				w.mulAdd(row, sums[2*i], vLanes)
+				w.store(a, row)
+			})
+			for range count {
+				w.addReg(start, aRow)
+			}
+		})
+	}
+}
+
+func swap(w *writer) {
+	n, x, y := w.word("n"), w.word("x"), w.word("y")
+	a, b := w.newVec(), w.newVec()
+	w.stream(n, w.newReg(), 4, []reg{x, y}, func(c cursor) {
+		w.load(a, c.of(x))
+		w.load(b, c.of(y))
+		w.store(c.of(x), b)
+		w.store(c.of(y), a)
+	})
+}
+
+// narrow works on float64 lanes whatever the size of y's elements.
+func narrow(w *writer) {
+	n, x, y, ySize := w.word("n"), w.word("x"), w.word("y"), w.size
+	w.size = 8
+	alpha, a := w.scalar("alpha"), w.newVec()
+	w.streamWhole(n, 1, []reg{x}, func(cursor) {
+		w.load(a, at(x))
+		w.arith(mul, a, a, alpha)
+		if ySize == 4 {
+			w.storeNarrowed(at(y), a)
+		} else {
+			w.store(at(y), a)
+		}
+		w.addConst(y, w.lanes()*ySize)
+	})
+}
+
 func axpy(w *writer) {
 	n, x, y := w.word("n"), w.word("x"), w.word("y")
 	alpha, a, b := w.scalar("alpha"), w.newVec(), w.newVec()

@@ -81,6 +81,15 @@ func (x x86) store(a address, src vec) {
 
 func (x x86) loadWidened(dst vec, a address) { x.emit("VCVTPS2PD %s, %s", x.memory(a), x.v(dst)) }
 
+func (x x86) storeNarrowed(a address, src vec) {
+	convert, half := "VCVTPD2PSY", fmt.Sprint("X", src)
+	if x.avx512() {
+		convert, half = "VCVTPD2PS", fmt.Sprint("Y", src)
+	}
+	x.emit("%s %s, %s", convert, x.v(src), half)
+	x.emit("VMOVUPS %s, %s", half, x.memory(a))
+}
+
 func (x x86) broadcast(dst vec, a address) {
 	x.emit("VBROADCAST%s %s, %s", x.single(), x.memory(a), x.v(dst))
 }
@@ -96,6 +105,22 @@ func (x x86) arith(op operation, dst, a, b vec) {
 }
 
 func (x x86) mulAdd(dst, a, b vec) { x.arith("FMADD231", dst, a, b) }
+
+func (x x86) reduce(op operation, v, spare vec) {
+	// Each shuffle exchanges neighbouring groups of lanes, half as wide as the last one's.
+	shuffles := []string{"VPERM2F128 $1, %[1]s, %[1]s, %[2]s"}
+	if x.avx512() {
+		shuffles = []string{"VSHUFF64X2 $0x4e, %[1]s, %[1]s, %[2]s", "VSHUFF64X2 $0xb1, %[1]s, %[1]s, %[2]s"}
+	}
+	shuffles = append(shuffles, "VPERMILPS $0x4e, %s, %s")
+	if x.size == 4 {
+		shuffles = append(shuffles, "VPERMILPS $0xb1, %s, %s")
+	}
+	for _, shuffle := range shuffles {
+		x.emit(shuffle, x.v(v), x.v(spare))
+		x.arith(op, v, v, spare)
+	}
+}
 
 func (x x86) returnReduced(name string, op operation, v, spare vec) {
 	fold := func(shuffle, width string) {
