@@ -1,0 +1,10 @@
+//go:build !purego
+
+package kernel
+
+import "syscall"
+
+func darwinRelease() (release string, isDarwin bool) {
+	release, _ = syscall.Sysctl("kern.osrelease") // an unknown release counts as an old one
+	return release, true
+}
