@@ -84,7 +84,14 @@ func transposeGo[T Float](n int, dst *T, dstRow int, src *T, _ int, shift *T) {
 	}
 }
 
+// dotGo sums pairwise. The error of a running sum grows with its number of terms, and
+// this loop keeps only four such sums, where the vector kernels keep up to 64.
 func dotGo[T Float](n int, x, y *T) T {
+	const longestRun = 128 // 32 terms a sum, and enough to hide the cost of a call
+	if n > longestRun {
+		half := n / 2 &^ 3
+		return dotGo(half, x, y) + dotGo(n-half, advance(x, half), advance(y, half))
+	}
 	xs, ys := unsafe.Slice(x, n), unsafe.Slice(y, n)
 	var s0, s1, s2, s3 T
 	for ; len(xs) >= 4 && len(ys) >= 4; xs, ys = xs[4:], ys[4:] {
