@@ -8,6 +8,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/plot"
@@ -24,7 +25,7 @@ func (p point) dot(q point) float64      { return p[0]*q[0] + p[1]*q[1] }
 func (p point) distance(q point) float64 { return math.Hypot(p[0]-q[0], p[1]-q[1]) }
 
 // String rounds a computed point; exact gives one from the data as it was typed.
-func (p point) String() string { return "(" + num(p[0]) + ", " + num(p[1]) + ")" }
+func (p point) String() string { return "(" + format.Short(p[0]) + ", " + format.Short(p[1]) + ")" }
 func (p point) exact() string  { return fmt.Sprintf("(%.12g, %.12g)", p[0], p[1]) }
 
 // perpendicular turns the unit vector p by a right angle. As in package pca, the

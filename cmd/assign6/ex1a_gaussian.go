@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/plot"
 )
@@ -27,12 +28,12 @@ func solveGaussian(ctx context.Context, in *inputs, s *solution) error {
 	steps := append([]string{"μ = " + c.mean.String(), ""}, matrixLines("C = ", [][]float64{covariance[0][:], covariance[1][:]})...)
 	steps = append(steps, "")
 	for i, axis := range c.axes {
-		steps = append(steps, fmt.Sprintf("λ%d = %-8s u%[1]d = %[3]v", i+1, num(c.variances[i]), axis))
+		steps = append(steps, fmt.Sprintf("λ%d = %-8s u%[1]d = %[3]v", i+1, format.Short(c.variances[i]), axis))
 	}
 	s.Steps(steps...)
 
 	wide := radiusHolding(oneSigmaShare)
-	inner := c.ellipse("1σ holds "+percent(shareWithin(1)), 1)
+	inner := c.ellipse("1σ holds "+format.ShortPercent(shareWithin(1)), 1)
 	inner.Color, inner.Filled = plot.Orange, true
 	outer := c.ellipse(fmt.Sprintf("%.2fσ holds %.0f%%", wide, 100*oneSigmaShare), wide)
 	outer.Color, outer.Dashed = plot.Purple, true
@@ -40,7 +41,7 @@ func solveGaussian(ctx context.Context, in *inputs, s *solution) error {
 		"The points, their mean and two concentric ellipses",
 		"The axes have equal scales, so angles are true. The ellipses' own axes lie along the eigenvectors.")
 	s.misleads("it says that its ellipse holds 68%%. That is true of ±1σ on a line; in the plane the 1σ ellipse holds 1 − exp(−1/2) = %s, "+
-		"and 68%% needs a radius of %.4fσ. Both are drawn.", percent(shareWithin(1)), wide)
+		"and 68%% needs a radius of %.4fσ. Both are drawn.", format.ShortPercent(shareWithin(1)), wide)
 
 	if c.collinear() {
 		s.Text("These points lie on one line, so the ellipses collapse to segments. The covariance has no inverse, and the Gaussian has no density in the plane.")
@@ -52,11 +53,11 @@ func solveGaussian(ctx context.Context, in *inputs, s *solution) error {
 		s.figure("density", density,
 			"Shaded elliptical contours around the mean",
 			fmt.Sprintf("The density exp(−½ (x − μ)ᵀ C⁻¹ (x − μ)) / (2π √det C) peaks at the mean, at %s. Each contour is a larger or smaller copy of the ellipse.",
-				num(c.density(c.mean))))
+				format.Short(c.density(c.mean))))
 		s.textf("The inner ellipse holds %d of the %d points, and the outer one %d.", c.within(1), len(c.points), c.within(wide))
 	}
 
-	s.printf("mean %v, eigenvalues %s and %s", c.mean, num(c.variances[0]), num(c.variances[1]))
+	s.printf("mean %v, eigenvalues %s and %s", c.mean, format.Short(c.variances[0]), format.Short(c.variances[1]))
 	return s.record(map[string]any{
 		"mean": c.mean, "covariance": covariance, "eigenvalues": c.variances, "eigenvectors": c.axes,
 		"one_sigma_share": shareWithin(1), "radius_68": wide,

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/plot"
@@ -45,15 +46,15 @@ func (c *cloud) turnTo(other *cloud) float64 {
 func (c *cloud) explainAxes() string {
 	if c.round() {
 		return fmt.Sprintf("Both eigenvalues are %s: the points spread equally in every direction, and the ellipse is a circle. "+
-			"Any two perpendicular directions are then eigenvectors, and the pair drawn means nothing in particular.", num(c.variances[0]))
+			"Any two perpendicular directions are then eigenvectors, and the pair drawn means nothing in particular.", format.Short(c.variances[0]))
 	}
 	along := fmt.Sprintf("The first (red) is the direction in which the points spread most: it lies at %.1f° to the x axis, "+
-		"and the points' standard deviation along it is %s. ", c.tilt(), num(c.deviation(0)))
+		"and the points' standard deviation along it is %s. ", c.tilt(), format.Short(c.deviation(0)))
 	if c.collinear() {
 		return along + "It is the line on which all the points lie. Nothing varies across that line, so the second eigenvalue is 0 and its arrow has no length."
 	}
 	return along + fmt.Sprintf("The second (green) is perpendicular to it and has the least spread, %s. They are the long and the short axis of the ellipse. "+
-		"Measured along them, the two coordinates of the points are uncorrelated, and their variances are the eigenvalues.", num(c.deviation(1)))
+		"Measured along them, the two coordinates of the points are uncorrelated, and their variances are the eigenvalues.", format.Short(c.deviation(1)))
 }
 
 // A change adds a point to the cloud, or moves one.
@@ -106,7 +107,7 @@ func showChanges(ctx context.Context, c *cloud, s *solution) error {
 	panels := plot.Panels{Columns: 2}
 	table := report.Table{
 		Header: []string{"Change", "New point", "λ1", "λ2", "First axis turns by"},
-		Rows:   [][]string{{"None", "", num(c.variances[0]), num(c.variances[1]), ""}},
+		Rows:   [][]string{{"None", "", format.Short(c.variances[0]), format.Short(c.variances[1]), ""}},
 	}
 	var effects []string
 	for _, ch := range c.changes() {
@@ -123,8 +124,8 @@ func showChanges(ctx context.Context, c *cloud, s *solution) error {
 			effect = "leaves the axes as they are"
 		}
 		panels.Figures = append(panels.Figures, p)
-		table.Rows = append(table.Rows, []string{ch.title, ch.to.String(), num(after.variances[0]), num(after.variances[1]), turn})
-		effects = append(effects, fmt.Sprintf("%s %s, and makes the first eigenvalue %s.", ch.phrase, effect, num(after.variances[0])))
+		table.Rows = append(table.Rows, []string{ch.title, ch.to.String(), format.Short(after.variances[0]), format.Short(after.variances[1]), turn})
+		effects = append(effects, fmt.Sprintf("%s %s, and makes the first eigenvalue %s.", ch.phrase, effect, format.Short(after.variances[0])))
 	}
 	s.figure("changes", panels, "Four versions of the points, each with its own eigenvectors",
 		"PCA done again after one change. The arrows are one standard deviation long.")
@@ -132,7 +133,7 @@ func showChanges(ctx context.Context, c *cloud, s *solution) error {
 	s.Answer("What happens when points change or are added?", fmt.Sprintf(
 		"The mean and the covariance change, and the eigenvectors follow, always at right angles. The first eigenvalue starts at %s. %s "+
 			"A point counts by its squared distance from the mean, which is why PCA is sensitive to outliers.",
-		num(c.variances[0]), strings.Join(effects, " ")))
+		format.Short(c.variances[0]), strings.Join(effects, " ")))
 	return nil
 }
 

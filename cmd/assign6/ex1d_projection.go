@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/plot"
@@ -34,7 +35,7 @@ func solveProjection(ctx context.Context, in *inputs, s *solution) error {
 		moved := math.Abs(scores[i][1])
 		squares += p.distance(landed[i]) * p.distance(landed[i])
 		if i < maxListed {
-			table.Rows = append(table.Rows, []string{strconv.Itoa(i + 1), p.exact(), scores[i].String(), landed[i].String(), num(moved)})
+			table.Rows = append(table.Rows, []string{strconv.Itoa(i + 1), p.exact(), scores[i].String(), landed[i].String(), format.Short(moved)})
 		}
 	}
 	lost := squares / float64(len(c.points)-1)
@@ -51,7 +52,7 @@ func solveProjection(ctx context.Context, in *inputs, s *solution) error {
 	} else {
 		answer += fmt.Sprintf("Each drops to the nearest point of that line, and keeps only its position along it. "+
 			"The squared distances moved, summed and divided by N − 1, come to %s, which is the discarded eigenvalue λ2 = %s. No other line loses less.",
-			num(lost), num(c.variances[1]))
+			format.Short(lost), format.Short(c.variances[1]))
 	}
 	s.Answer("Where do the points land?", answer)
 	s.printf("the points land on the line through %v along %v", c.mean, c.axes[0])

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/plot"
@@ -84,7 +85,7 @@ func solveNearest(ctx context.Context, in *inputs, s *solution) error {
 		Header:  []string{"Point", "Position", "Before", "After"},
 	}
 	for i, p := range first(c.points, maxListed) {
-		table.Rows = append(table.Rows, []string{strconv.Itoa(i + 1), p.exact(), num(p.distance(r.query)), num(r.landed[i].distance(r.landedQuery))})
+		table.Rows = append(table.Rows, []string{strconv.Itoa(i + 1), p.exact(), format.Short(p.distance(r.query)), format.Short(r.landed[i].distance(r.landedQuery))})
 	}
 	s.Table(table)
 	s.Answer("Which point is nearest each time?", r.explain())
@@ -109,7 +110,7 @@ func (r search) outcome() string {
 
 func (r search) explain() string {
 	winner := func(points []point, q point, index int, distance float64) string {
-		text := fmt.Sprintf("point %d, %s, at a distance of %s", index+1, r.points[index].exact(), num(distance))
+		text := fmt.Sprintf("point %d, %s, at a distance of %s", index+1, r.points[index].exact(), format.Short(distance))
 		if i := slices.IndexFunc(points[index+1:], func(p point) bool { return !nearer(points[index], p, q) }); i >= 0 {
 			text += fmt.Sprintf(" (point %d is just as near)", index+i+2)
 		}
@@ -120,7 +121,7 @@ func (r search) explain() string {
 	if r.before == r.after {
 		return text + "Here that leaves the same point nearest."
 	}
-	return text + fmt.Sprintf("Here the distance to point %d shrinks more, from %s, so the nearest point changes.", r.after+1, num(r.points[r.after].distance(r.query)))
+	return text + fmt.Sprintf("Here the distance to point %d shrinks more, from %s, so the nearest point changes.", r.after+1, format.Short(r.points[r.after].distance(r.query)))
 }
 
 func (r search) figure(c *cloud) plot.Figure {
@@ -136,9 +137,9 @@ func (r search) figure(c *cloud) plot.Figure {
 		return mark
 	}
 	return plot.Panels{Columns: 2, Figures: []plot.Figure{
-		plane(fmt.Sprintf("Before: point %d, at %s", r.before+1, num(r.distanceBefore)),
+		plane(fmt.Sprintf("Before: point %d, at %s", r.before+1, format.Short(r.distanceBefore)),
 			c.firstAxis(all), link(r.query, r.points[r.before]), numbered("points", r.points), query(r.query)),
-		plane(fmt.Sprintf("After: point %d, at %s", r.after+1, num(r.distanceAfter)),
+		plane(fmt.Sprintf("After: point %d, at %s", r.after+1, format.Short(r.distanceAfter)),
 			c.firstAxis(all), drops(all, append(slices.Clone(r.landed), r.landedQuery)), ghosts(all...),
 			link(r.landedQuery, r.landed[r.after]), numbered("points", r.landed), query(r.landedQuery)),
 	}}

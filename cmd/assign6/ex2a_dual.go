@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/plot"
@@ -44,7 +45,7 @@ func solveDual(ctx context.Context, in *inputs, s *solution) error {
 	}
 	s.Table(compareClouds("Direct", direct, "Dual", dual))
 	s.textf("The largest relative disagreement between the two is %s, and between the direct method and the SVD of the data %s. A float64 carries about 16 digits.",
-		tiny(disagreement(direct, dual)), tiny(disagreement(direct, ofData)))
+		format.Magnitude(disagreement(direct, dual)), format.Magnitude(disagreement(direct, ofData)))
 	if direct.round() {
 		s.Text("The eigenvalues are equal, so every perpendicular pair is a valid answer, and only the eigenvalues are compared.")
 	}
@@ -56,11 +57,11 @@ func solveDual(ctx context.Context, in *inputs, s *solution) error {
 	s.Answer("Why do only two eigenvectors remain?", explainDualRank(n, rank))
 	factor := float64(n - 1) // (N-1)/(m-1), with m = 2
 	s.misleads("its dual method divides by m − 1, where its direct method divides by N − 1. Its dual eigenvalues are therefore (N − 1)/(m − 1) = %v times the direct ones, "+
-		"here %s and %s. The eigenvectors are the same. This report divides by N − 1 everywhere.", factor, num(factor*dual.variances[0]), num(factor*dual.variances[1]))
+		"here %s and %s. The eigenvectors are the same. This report divides by N − 1 everywhere.", factor, format.Short(factor*dual.variances[0]), format.Short(factor*dual.variances[1]))
 	s.misleads("it adds 1e-15 to the eigenvalues before inverting them. Where an eigenvalue is zero, Xd u′ is rounding noise, "+
 		"and scaling that up makes it look like an eigenvector. This report stops at the numerical rank, here %d.", rank)
 
-	s.printf("dual eigenvalues %s and %s; direct PCA agrees to %s", num(dual.variances[0]), num(dual.variances[1]), tiny(disagreement(direct, dual)))
+	s.printf("dual eigenvalues %s and %s; direct PCA agrees to %s", format.Short(dual.variances[0]), format.Short(dual.variances[1]), format.Magnitude(disagreement(direct, dual)))
 	return s.record(map[string]any{
 		"eigenvalues": dual.variances, "eigenvectors": dual.axes, "rank": rank,
 		"difference_from_direct": disagreement(direct, dual),
@@ -80,8 +81,8 @@ func showDualMatrix(ctx context.Context, c *cloud, s *solution) error {
 	}
 	n := float64(len(c.points) - 1)
 	s.Steps(append(matrixLines("Xdᵀ Xd = ", rowsOf(gram)), "",
-		"its eigenvalues:   "+strings.Join(each(all.S, num), ", "),
-		"divided by N − 1:  "+strings.Join(each(all.S, func(v float64) string { return num(v / n) }), ", "))...)
+		"its eigenvalues:   "+strings.Join(each(all.S, format.Short), ", "),
+		"divided by N − 1:  "+strings.Join(each(all.S, func(v float64) string { return format.Short(v / n) }), ", "))...)
 	return nil
 }
 

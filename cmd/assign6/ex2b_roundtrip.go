@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/plot"
 )
@@ -27,7 +28,7 @@ func solveRoundTrip(ctx context.Context, in *inputs, s *solution) error {
 		miss := p.distance(rebuilt[i])
 		worst, largest = max(worst, miss), max(largest, math.Hypot(p[0], p[1]))
 		if i < maxListed {
-			table.Rows = append(table.Rows, []string{strconv.Itoa(i + 1), p.exact(), scores[i].String(), rebuilt[i].String(), tiny(miss)})
+			table.Rows = append(table.Rows, []string{strconv.Itoa(i + 1), p.exact(), scores[i].String(), rebuilt[i].String(), format.Magnitude(miss)})
 		}
 	}
 
@@ -42,7 +43,7 @@ func solveRoundTrip(ctx context.Context, in *inputs, s *solution) error {
 	if c.collinear() && worst > 1e-13*largest {
 		reason = "The points stray that far from one line. Squared, it is too little for the dual matrix to tell from rounding, so that direction was cut."
 	}
-	s.textf("The largest error is %s, on points up to %s from the origin. %s", tiny(worst), num(largest), reason)
-	s.printf("largest error there and back: %s", tiny(worst))
+	s.textf("The largest error is %s, on points up to %s from the origin. %s", format.Magnitude(worst), format.Short(largest), reason)
+	s.printf("largest error there and back: %s", format.Magnitude(worst))
 	return s.record(map[string]any{"reconstructed": rebuilt, "max_error": worst})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/plot"
 )
@@ -38,13 +39,13 @@ func solveSeries(ctx context.Context, in *inputs, s *solution) error {
 		})
 		answers = append(answers, map[string]any{"name": f.name, "images": n, "width": f.width, "height": f.height, "eigenvalues": model.Variances()})
 		needs = append(needs, fmt.Sprintf("%d of %d in series %s", reach(0.9), model.Components(), f.name))
-		s.printf("series %s: %d images of %dx%d; 90%% of the variance in %s", f.name, n, f.width, f.height, count(reach(0.9), "component"))
+		s.printf("series %s: %d images of %dx%d; 90%% of the variance in %s", f.name, n, f.width, f.height, format.Count(reach(0.9), "component"))
 		showContactSheet(in, f, i, s)
 	}
 	s.figure("spectra", plot.Panels{Title: in.title("The spectrum of each series"), Columns: 2, Figures: []plot.Figure{spectrum, shares}},
 		"Falling eigenvalues and their rising cumulative share", "The left scale is logarithmic.")
 	s.Table(table)
-	s.textf("The components needed for 90%% of the variance are %s.", list(needs))
+	s.textf("The components needed for 90%% of the variance are %s.", format.And(needs))
 	return s.record(map[string]any{"series": answers})
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/plot"
@@ -29,7 +30,7 @@ func solveEigenfaces(ctx context.Context, in *inputs, s *solution) error {
 	n, pixels := f.pixels.Dims()
 	rank := model.Components()
 	s.textf("For series %s the direct method would decompose a covariance matrix of %d × %[2]d. The dual method decomposes one of %d × %[3]d, "+
-		"and finds the same %s. Each has an entry for every pixel, so it can be shown as an image.", f.name, pixels, n, count(rank, "eigenvector"))
+		"and finds the same %s. Each has an entry for every pixel, so it can be shown as an image.", f.name, pixels, n, format.Count(rank, "eigenvector"))
 	if err := showEigenfaces(ctx, in, s); err != nil {
 		return err
 	}
@@ -81,11 +82,11 @@ func solveEigenfaces(ctx context.Context, in *inputs, s *solution) error {
 		"Zeroing pixel %d (row %d, column %d, counting from 0), whose value was %s, changes %s: in image space a coordinate is one pixel. "+
 			"Zeroing PCA coordinate %d, whose value was %s, changes %d of the %d pixels, %d of them by half a grey level or more: "+
 			"in PCA space a coordinate is the amount of a whole eigenvector, and the difference image is that eigenvector times %s.",
-		pixel, pixel/f.width, pixel%f.width, num(original[pixel]), count(inImage.changed, "pixel"),
-		coordinate+1, num(weight), inSubspace.changed, pixels, inSubspace.visible, num(-weight)))
+		pixel, pixel/f.width, pixel%f.width, format.Short(original[pixel]), format.Count(inImage.changed, "pixel"),
+		coordinate+1, format.Short(weight), inSubspace.changed, pixels, inSubspace.visible, format.Short(-weight)))
 
 	s.printf("rank %d; round trip off by %s; zeroing a pixel changes %s, a PCA coordinate %d",
-		rank, tiny(trip.largest), count(inImage.changed, "pixel"), inSubspace.changed)
+		rank, format.Magnitude(trip.largest), format.Count(inImage.changed, "pixel"), inSubspace.changed)
 	return s.record(map[string]any{
 		"series": f.name, "rank": rank, "first_eigenvalues": first(model.Variances(), leadingAxes), "round_trip_max_error": trip.largest,
 		"pixel": pixel, "pixels_changed_by_pixel": inImage.changed,
@@ -103,7 +104,7 @@ func showEigenfaces(ctx context.Context, in *inputs, s *solution) error {
 		row := make([]plot.Tile, sheet.Columns)
 		row[0] = f.photo(model.Mean(), "mean")
 		for i, ratio := range first(model.Ratios(), leadingAxes) {
-			row[1+i] = f.pattern(model.Axis(i), fmt.Sprintf("eigenvector %d: %s", i+1, percent(ratio)))
+			row[1+i] = f.pattern(model.Axis(i), fmt.Sprintf("eigenvector %d: %s", i+1, format.ShortPercent(ratio)))
 		}
 		sheet.Tiles, sheet.RowNames = append(sheet.Tiles, row...), append(sheet.RowNames, "series "+f.name)
 	}
@@ -122,7 +123,7 @@ func explainEigenfaces(f *series, model *pca.Model[float64]) string {
 	return fmt.Sprintf("The ways in which the images of a series differ from their mean, strongest first; those shown hold %s of the variance of series %s. %s "+
 		"Where one person sits still and only the lamp moves, as in the course's series, the identity is in the mean and the eigenvectors are patterns of light and shadow: "+
 		"a lamp that moves up or down changes both sides of the face alike, and one that moves sideways changes them oppositely.",
-		percent(share), f.name, strings.Join(sentences, " "))
+		format.ShortPercent(share), f.name, strings.Join(sentences, " "))
 }
 
 // contrasts are simple ways to divide a picture, in which x and y run from -1 to 1.
@@ -175,10 +176,10 @@ func (s shape) describeAxis(axis []float64) string {
 
 func explainRoundTrip(trip edit, rank, pixels int) string {
 	if trip.changed > 0 {
-		return fmt.Sprintf("Not quite: the largest error is %s grey levels. Some directions in which the images differ are too faint to be told from rounding, and were cut.", tiny(trip.largest))
+		return fmt.Sprintf("Not quite: the largest error is %s grey levels. Some directions in which the images differ are too faint to be told from rounding, and were cut.", format.Magnitude(trip.largest))
 	}
 	return fmt.Sprintf("Yes, to rounding: the largest error is %s grey levels. The image helped to build the subspace, so it lies in it, "+
-		"and the mean and %s describe all its %d pixels.", tiny(trip.largest), count(rank, "coordinate"), pixels)
+		"and the mean and %s describe all its %d pixels.", format.Magnitude(trip.largest), format.Count(rank, "coordinate"), pixels)
 }
 
 // An edit is an image compared with its original.
@@ -203,11 +204,11 @@ func newEdit(original, result []float64) edit {
 }
 
 func (e edit) differenceTile(f *series) plot.Tile {
-	largest := num(e.largest)
+	largest := format.Short(e.largest)
 	if e.changed == 0 {
-		largest = tiny(e.largest)
+		largest = format.Magnitude(e.largest)
 	}
-	return f.change(e.difference, e.largest, count(e.changed, "pixel")+" changed\nlargest change "+largest)
+	return f.change(e.difference, e.largest, format.Count(e.changed, "pixel")+" changed\nlargest change "+largest)
 }
 
 // boxed returns the picture with a box around one pixel, which alone is easy to miss.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/plot"
@@ -82,14 +83,14 @@ func solveFewer(ctx context.Context, in *inputs, s *solution) error {
 		imageRMS, seriesRMS = append(imageRMS, rms(miss)), append(seriesRMS, math.Sqrt(lost.pixels/float64(n*pixels)))
 		kept = append(kept, share)
 
-		name, caption := strconv.Itoa(k), count(k, "component")
+		name, caption := strconv.Itoa(k), format.Count(k, "component")
 		if k < wanted {
 			name, caption = fmt.Sprintf("%d (all %d)", wanted, k), fmt.Sprintf("%d: all %d", wanted, k)
 		}
 		images = append(images, f.photo(rebuilt.Row(chosen), caption))
 		differences = append(differences, f.change(miss, limit, fmt.Sprintf("RMS error %.1f", rms(miss))))
 		table.Rows = append(table.Rows, []string{
-			name, fmt.Sprintf("%.2f", rms(miss)), fmt.Sprintf("%.2f", seriesRMS[len(seriesRMS)-1]), percent(share.pixels), percent(share.edges),
+			name, fmt.Sprintf("%.2f", rms(miss)), fmt.Sprintf("%.2f", seriesRMS[len(seriesRMS)-1]), format.ShortPercent(share.pixels), format.ShortPercent(share.edges),
 		})
 	}
 
@@ -119,7 +120,7 @@ func explainLoss(rank int, kept []loss) string {
 		at = len(kept) - 1
 	}
 	evidence := fmt.Sprintf("with %s, %s of the variance is kept, and %s of the differences between neighbouring pixels.",
-		count(componentCounts[at], "component"), percent(kept[at].pixels), percent(kept[at].edges))
+		format.Count(componentCounts[at], "component"), format.ShortPercent(kept[at].pixels), format.ShortPercent(kept[at].edges))
 	if kept[at].edges < kept[at].pixels {
 		return rule + " Here that is fine detail, such as the sharp edges of shadows and highlights, while broad shading lasts longest: " + evidence
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
@@ -90,7 +91,7 @@ func solveWeights(ctx context.Context, in *inputs, s *solution) error {
 	deviations := each(first(model.Variances(), swept), math.Sqrt)
 
 	s.textf("The mean face of series %s projects to the origin of PCA space: its largest weight is %s. Setting weight i to w and going back gives μ + w uᵢ.",
-		f.name, tiny(linalg.MaxAbs(meanWeights.Row(0))))
+		f.name, format.Magnitude(linalg.MaxAbs(meanWeights.Row(0))))
 	s.figure("weights", m.stills(in, swept), "Rows of faces in which one weight rises from left to right",
 		"One weight at a time; the middle column is the mean face. Values beyond black and white are clipped for display.")
 	s.animation("one-weight", m.swing(in, swept), "Faces whose lighting swings to and fro",
@@ -104,7 +105,7 @@ func solveWeights(ctx context.Context, in *inputs, s *solution) error {
 	for i := range swept {
 		effects = append(effects, fmt.Sprintf("Component %d %s.", i+1, f.describeAxis(model.Axis(i))))
 	}
-	reach := list(each(deviations, func(d float64) string { return fmt.Sprintf("%.1f", amplitude/d) }))
+	reach := format.And(each(deviations, func(d float64) string { return fmt.Sprintf("%.1f", amplitude/d) }))
 	s.Answer("What does each component control?", strings.Join(effects, " ")+" A weight of 3000 amounts to "+reach+
 		" standard deviations; beyond two or three, the face is unlike those in the series. Light adds linearly, so where the components are patterns of light, "+
 		"mixing two by sine and cosine looks like a lamp moving round the face.")

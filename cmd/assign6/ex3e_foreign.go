@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/plot"
 )
@@ -28,7 +29,7 @@ func solveForeign(ctx context.Context, in *inputs, s *solution) error {
 	result := rebuilt.Row(0)
 	lost := minus(elephant, result)
 
-	s.textf("The elephant is turned to grey, projected into the subspace of series %s with all %s, and brought back.", f.name, count(model.Components(), "component"))
+	s.textf("The elephant is turned to grey, projected into the subspace of series %s with all %s, and brought back.", f.name, format.Count(model.Components(), "component"))
 	s.figure("elephant", plot.Images{
 		Title: in.title("The elephant through the subspace of series %s", f.name), Columns: 4, TileWidth: f.tileWidth(3),
 		Tiles: []plot.Tile{
@@ -45,7 +46,7 @@ func solveForeign(ctx context.Context, in *inputs, s *solution) error {
 	} else {
 		outside := math.Pow(rms(lost)/rms(minus(elephant, mean)), 2)
 		answer += fmt.Sprintf("Of the elephant's squared distance from the mean face, %s lies in the other dimensions and is lost. "+
-			"The RMS error is %.1f grey levels, where an image of the series has none, and 3f turns that gap into a test.", percent(outside), rms(lost))
+			"The RMS error is %.1f grey levels, where an image of the series has none, and 3f turns that gap into a test.", format.ShortPercent(outside), rms(lost))
 	}
 	s.Answer("Why does the elephant return as a face?", answer)
 	s.printf("the elephant returns with an RMS error of %.2f grey levels", rms(lost))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/pca/eigenface"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
@@ -133,7 +134,7 @@ func (t *trial) explain() string {
 		return text + ". The errors do not overlap at all, so a perfect threshold exists."
 	}
 	return text + fmt.Sprintf(". The errors overlap: a threshold that let no stranger in would accept at most %s of the owner's images.",
-		percent(float64(t.safelyAccepted())/float64(len(t.owner))))
+		format.ShortPercent(float64(t.safelyAccepted())/float64(len(t.owner))))
 }
 
 func compareTrials(raw, normalised *trial) string {
@@ -171,7 +172,7 @@ func showErrors(in *inputs, trials []*trial, s *solution) {
 		others, elephant := "none tested", "not tested"
 		if len(t.others) > 0 {
 			p.Add(plot.Histogram{Values: errorsOf(t.others), Bins: bins, Share: true, Label: "other people", Color: plot.Orange})
-			others = outOf(accepted(t.others), len(t.others))
+			others = format.OutOf(accepted(t.others), len(t.others))
 		}
 		for _, f := range t.foreign {
 			p.Add(plot.VLine{X: f.Score, Label: "elephant", Color: plot.Purple})
@@ -186,7 +187,7 @@ func showErrors(in *inputs, trials []*trial, s *solution) {
 		chosen := point{float64(accepted(t.strangers())) / float64(len(t.strangers())), float64(accepted(t.owner)) / float64(len(t.owner))}
 		curves.Add(curve, marks("", curve.Color, plot.Shape(i), chosen))
 		table.Rows = append(table.Rows, []string{
-			t.name, fmt.Sprint(t.model.Components()), num(t.model.Threshold()), outOf(accepted(t.owner), len(t.owner)), others, elephant, fmt.Sprintf("%.3f", roc.Area()),
+			t.name, fmt.Sprint(t.model.Components()), format.Short(t.model.Threshold()), format.OutOf(accepted(t.owner), len(t.owner)), others, elephant, fmt.Sprintf("%.3f", roc.Area()),
 		})
 	}
 	s.figure("errors", histograms, "Histograms of the owner's and the other people's errors", "Images to the left of the threshold are accepted.")
@@ -198,7 +199,7 @@ func showErrors(in *inputs, trials []*trial, s *solution) {
 // showExamples draws verdicts from across the range of errors, the extremes included.
 func showExamples(in *inputs, t *trial, s *solution) {
 	const columns = 7
-	sheet := plot.Images{Title: in.title("Verdicts with %s, at a threshold of %s", t.name, num(t.model.Threshold())), Columns: columns, TileWidth: in.series[0].tileWidth(2)}
+	sheet := plot.Images{Title: in.title("Verdicts with %s, at a threshold of %s", t.name, format.Short(t.model.Threshold())), Columns: columns, TileWidth: in.series[0].tileWidth(2)}
 	for _, row := range []struct {
 		name   string
 		probes []probe
@@ -208,7 +209,7 @@ func showExamples(in *inputs, t *trial, s *solution) {
 	} {
 		tiles := make([]plot.Tile, columns)
 		for i, p := range row.probes {
-			tiles[i] = plot.Tile{Image: p.Gray(), Caption: "error " + num(p.Score) + "\n" + p.verdict(), Frame: plot.Red}
+			tiles[i] = plot.Tile{Image: p.Gray(), Caption: "error " + format.Short(p.Score) + "\n" + p.verdict(), Frame: plot.Red}
 			if p.Known {
 				tiles[i].Frame = plot.Green
 			}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
@@ -146,18 +147,18 @@ func solveDiscriminant(ctx context.Context, in *inputs, s *solution) error {
 	s.textf("PCA ignores who is in each picture. LDA looks for the directions in which the %d people's means lie far apart compared with the scatter of each person's own images: "+
 		"it maximises wᵀ S_B w / wᵀ S_W w, where S_B is the scatter between the classes and S_W that within them, and %[1]d classes give at most %s. With %d images of %d pixels, S_W has rank %d at most, and LDA needs its inverse. "+
 		"So the pixels, scaled to [0, 1], are first reduced by PCA to %s.",
-		len(names), count(len(names)-1, "such direction"), n, pixels, min(free, pixels), count(k, "component"))
+		len(names), format.Count(len(names)-1, "such direction"), n, pixels, min(free, pixels), format.Count(k, "component"))
 	s.figure("planes", plot.Panels{Title: in.title("All %d images, coloured by person", n), Columns: 2, Figures: []plot.Figure{
 		seen[pcaPlane].figure("PCA", "component", names),
-		seen[ldaPlane].figure(fmt.Sprintf("LDA after %s", count(k, "component")), "discriminant", names),
+		seen[ldaPlane].figure(fmt.Sprintf("LDA after %s", format.Count(k, "component")), "discriminant", names),
 	}}, "The images as points in the PCA plane and in the LDA plane", "Each point is one image.")
 
 	table := report.Table{
 		Caption: fmt.Sprintf("Images whose nearest neighbour in the plane shows the same person. Held out: %d folds, with PCA and LDA fitted again without each.", folds),
 		Header:  []string{"Plane", "Images in the fit", "Images held out"},
 	}
-	for i, name := range []string{"PCA", fmt.Sprintf("LDA after %s", count(k, "component")), "LDA after N − c components"} {
-		table.Rows = append(table.Rows, []string{name, outOf(neighbours[i], n), outOf(heldOut[i], n)})
+	for i, name := range []string{"PCA", fmt.Sprintf("LDA after %s", format.Count(k, "component")), "LDA after N − c components"} {
+		table.Rows = append(table.Rows, []string{name, format.OutOf(neighbours[i], n), format.OutOf(heldOut[i], n)})
 	}
 	s.Table(table)
 	s.Text(explainArms(seen[ldaPlane], set))
@@ -171,12 +172,12 @@ func solveDiscriminant(ctx context.Context, in *inputs, s *solution) error {
 		"With as many principal components as the sheet keeps. The two panels come from different fits, so compare only how tight the classes are.")
 	s.misleads("it keeps N − c = %d principal components before LDA. That leaves LDA so much freedom that it can squeeze each person's training images towards a dot, which says nothing about new images. "+
 		"Here the scatter within the classes is then %s of the total in the plane, against %s with %s; on held-out images the two get %d and %d of %d right.",
-		free, percent(seen[collapsedPlane].withinShare(len(names))), percent(seen[ldaPlane].withinShare(len(names))), count(k, "component"),
+		free, format.ShortPercent(seen[collapsedPlane].withinShare(len(names))), format.ShortPercent(seen[ldaPlane].withinShare(len(names))), format.Count(k, "component"),
 		heldOut[collapsedPlane], heldOut[ldaPlane], n)
 
 	share := func(correct int) float64 { return float64(correct) / float64(n) }
 	s.printf("same-class nearest neighbours of %d: PCA %d, LDA %d; right when held out: PCA %s, LDA %s",
-		n, neighbours[pcaPlane], neighbours[ldaPlane], percent(share(heldOut[pcaPlane])), percent(share(heldOut[ldaPlane])))
+		n, neighbours[pcaPlane], neighbours[ldaPlane], format.ShortPercent(share(heldOut[pcaPlane])), format.ShortPercent(share(heldOut[ldaPlane])))
 	return s.record(map[string]any{
 		"images": n, "components": k, "folds": folds,
 		"pca_same_class_neighbours": neighbours[pcaPlane], "lda_same_class_neighbours": neighbours[ldaPlane],
@@ -281,7 +282,7 @@ func explainArms(v view, set imageset.Set) string {
 	}
 	few := (len(order) + 19) / 20
 	inner, outer := brightness(order[:few]), brightness(order[few:])
-	evidence := fmt.Sprintf("mean grey level is %.0f for the %s nearest the centre of the LDA plane, and %.0f for the rest.", inner, count(few, "image"), outer)
+	evidence := fmt.Sprintf("mean grey level is %.0f for the %s nearest the centre of the LDA plane, and %.0f for the rest.", inner, format.Count(few, "image"), outer)
 	if inner < outer*2/3 {
 		return "The people form arms that meet in the middle, where the images are dark and show little of who is in them: the " + evidence
 	}
@@ -303,5 +304,5 @@ func explainPlanes(neighbours, heldOut [planes]int, n, classes int) string {
 		"PCA keeps the directions of greatest variance whatever causes it, so where light changes an image more than identity does, its plane sorts the images by light. "+
 		"LDA counts such variation within a person against a direction.",
 		verdict(neighbours), neighbours[ldaPlane], n, neighbours[pcaPlane],
-		verdict(heldOut), percent(float64(heldOut[ldaPlane])/float64(n)), percent(float64(heldOut[pcaPlane])/float64(n)), percent(1/float64(classes)))
+		verdict(heldOut), format.ShortPercent(float64(heldOut[ldaPlane])/float64(n)), format.ShortPercent(float64(heldOut[pcaPlane])/float64(n)), format.ShortPercent(1/float64(classes)))
 }

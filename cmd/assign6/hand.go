@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/pca"
 )
@@ -15,7 +16,7 @@ var handPoints = []point{{3, 4}, {3, 6}, {7, 6}, {6, 4}}
 // solveByHand does with school algebra what the engine does with rotations.
 func solveByHand(ctx context.Context, _ *inputs, s *solution) error {
 	n := float64(len(handPoints))
-	s.textf("The points are %s.", list(each(handPoints, point.String)))
+	s.textf("The points are %s.", format.And(each(handPoints, point.String)))
 
 	var sum point
 	for _, p := range handPoints {
@@ -36,7 +37,7 @@ func solveByHand(ctx context.Context, _ *inputs, s *solution) error {
 			return fmt.Sprint(p[i] * p[j])
 		})
 		sum := strings.ReplaceAll(strings.Join(terms, " + "), "+ -", "− ")
-		return total / (n - 1), fmt.Sprintf("%s = (%s) / %v = %s", name, sum, n-1, num(total/(n-1)))
+		return total / (n - 1), fmt.Sprintf("%s = (%s) / %v = %s", name, sum, n-1, format.Short(total/(n-1)))
 	}
 	a, xx := entry("a = var x   ", 0, 0)
 	b, xy := entry("b = cov x, y", 0, 1)
@@ -50,10 +51,10 @@ func solveByHand(ctx context.Context, _ *inputs, s *solution) error {
 	s.Heading("Step 3. The characteristic polynomial and its roots")
 	s.Steps(
 		"det(C − λI) = (a − λ)(d − λ) − b² = λ² − (a + d) λ + (ad − b²)",
-		fmt.Sprintf("            = λ² − %s λ + %s = 0", num(trace), num(determinant)),
+		fmt.Sprintf("            = λ² − %s λ + %s = 0", format.Short(trace), format.Short(determinant)),
 		"",
-		fmt.Sprintf("λ = (%s ± √(%[1]s² − 4 · %s)) / 2 = (%[1]s ± %[3]s) / 2", num(trace), num(determinant), num(root)),
-		fmt.Sprintf("λ1 = %s,  λ2 = %s", num(values[0]), num(values[1])),
+		fmt.Sprintf("λ = (%s ± √(%[1]s² − 4 · %s)) / 2 = (%[1]s ± %[3]s) / 2", format.Short(trace), format.Short(determinant), format.Short(root)),
+		fmt.Sprintf("λ1 = %s,  λ2 = %s", format.Short(values[0]), format.Short(values[1])),
 	)
 
 	var vectors [2]point
@@ -64,7 +65,7 @@ func solveByHand(ctx context.Context, _ *inputs, s *solution) error {
 			length = -length // so that the largest entry comes out positive
 		}
 		vectors[i] = point{}.plus(1/length, v)
-		steps = append(steps, fmt.Sprintf("u%d = %v / %s = %v", i+1, v, num(length), vectors[i]))
+		steps = append(steps, fmt.Sprintf("u%d = %v / %s = %v", i+1, v, format.Short(length), vectors[i]))
 	}
 	s.Heading("Step 4. The unit eigenvectors")
 	s.Steps(steps...)
@@ -76,7 +77,7 @@ func solveByHand(ctx context.Context, _ *inputs, s *solution) error {
 	byHand := &cloud{variances: values, axes: vectors}
 	s.Heading("Step 5. Check against the engine")
 	s.Table(compareClouds("By hand", byHand, "Jacobi SVD", engine))
-	s.printf("eigenvalues %s and %s; the engine agrees to %s", num(values[0]), num(values[1]), tiny(disagreement(byHand, engine)))
+	s.printf("eigenvalues %s and %s; the engine agrees to %s", format.Short(values[0]), format.Short(values[1]), format.Magnitude(disagreement(byHand, engine)))
 	return s.record(map[string]any{
 		"mean": mean, "covariance": [2][2]float64{{a, b}, {b, d}},
 		"eigenvalues": values, "eigenvectors": vectors,
@@ -91,8 +92,8 @@ func compareClouds(nameA string, a *cloud, nameB string, b *cloud) report.Table 
 	vector := func(p point) string { return fmt.Sprintf("(%.8f, %.8f)", p[0], p[1]) }
 	for i := range 2 {
 		t.Rows = append(t.Rows,
-			[]string{fmt.Sprint("Eigenvalue ", i+1), value(a.variances[i]), value(b.variances[i]), tiny(math.Abs(a.variances[i] - b.variances[i]))},
-			[]string{fmt.Sprint("Eigenvector ", i+1), vector(a.axes[i]), vector(b.axes[i]), tiny(a.axes[i].distance(b.axes[i]))})
+			[]string{fmt.Sprint("Eigenvalue ", i+1), value(a.variances[i]), value(b.variances[i]), format.Magnitude(math.Abs(a.variances[i] - b.variances[i]))},
+			[]string{fmt.Sprint("Eigenvector ", i+1), vector(a.axes[i]), vector(b.axes[i]), format.Magnitude(a.axes[i].distance(b.axes[i]))})
 	}
 	return t
 }
@@ -115,11 +116,11 @@ func matrixLines(name string, rows [][]float64) []string {
 	width := 0
 	for _, row := range rows {
 		for _, v := range row {
-			width = max(width, len(num(v)))
+			width = max(width, len(format.Short(v)))
 		}
 	}
 	return each(rows, func(row []float64) string {
-		cells := each(row, func(v float64) string { return fmt.Sprintf("%*s", width, num(v)) })
+		cells := each(row, func(v float64) string { return fmt.Sprintf("%*s", width, format.Short(v)) })
 		line := name + "[ " + strings.Join(cells, "  ") + " ]"
 		name = strings.Repeat(" ", len([]rune(name)))
 		return line

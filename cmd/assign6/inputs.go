@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/subspace/subspace/cmd/internal/format"
+
 	"github.com/maruel/natural"
 
 	"github.com/subspace/subspace/cmd/assign6/internal/sample"
@@ -215,7 +217,7 @@ func (in *inputs) readPoints(fsys fs.FS, name string) ([]point, error) {
 	case rows == 2:
 		return pointsOf(table.Data.T().Clone()), nil
 	default:
-		return nil, fmt.Errorf("%s has %s of %s; it needs an x and a y on each row", name, count(rows, "row"), count(cols, "number"))
+		return nil, fmt.Errorf("%s has %s of %s; it needs an x and a y on each row", name, format.Count(rows, "row"), format.Count(cols, "number"))
 	}
 }
 
@@ -259,7 +261,7 @@ func (in *inputs) readFaces(ctx context.Context, fsys fs.FS, dir string) ([]*ser
 		return nil, fmt.Errorf("%s holds no usable series of images", dir)
 	}
 	if len(all) < courseSeries {
-		in.notef("the sheet expects %d series in %s; going on with series %s", courseSeries, dir, list(seriesNames(all)))
+		in.notef("the sheet expects %d series in %s; going on with series %s", courseSeries, dir, format.And(seriesNames(all)))
 	}
 	return all, nil
 }

@@ -19,6 +19,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/subspace/subspace/cmd/internal/format"
+
 	"github.com/alecthomas/kong"
 
 	"github.com/subspace/subspace/cmd/internal/command"
@@ -126,7 +128,7 @@ func (o *options) execute(ctx context.Context, stdout io.Writer, warn func(strin
 	if err != nil {
 		return err
 	}
-	for _, note := range abridge(in.notes, 10) {
+	for _, note := range format.Abridge(in.notes, 10) {
 		warn(note)
 	}
 	if err := prepareFolder(o.Out, in); err != nil {

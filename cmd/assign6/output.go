@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/internal/atomicfile"
 )
@@ -28,7 +29,7 @@ func newReport(in *inputs) *report.Page {
 	if !fromScratch(in.imageCount()) {
 		s.Note(fmt.Sprintf("Where more than %d images are decomposed together, the rotations start from a tridiagonal eigensolver's guess, to save time.", maxPlainImages))
 	}
-	for _, note := range abridge(in.notes, 100) {
+	for _, note := range format.Abridge(in.notes, 100) {
 		s.Note("About the data: " + note)
 	}
 	s.Text("PCA finds the perpendicular directions along which data varies most. Describing a sample by its " +
@@ -131,5 +132,5 @@ func summary(dir string, in *inputs, solutions []*solution) string {
 		}
 	}
 	return strings.Join(lines, "\n") + fmt.Sprintf("\n\nOpen %s. Beside it are answers.json and %s.\n",
-		filepath.Join(dir, "report.html"), count(pictures, "picture"))
+		filepath.Join(dir, "report.html"), format.Count(pictures, "picture"))
 }

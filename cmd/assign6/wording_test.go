@@ -103,7 +103,3 @@ func TestLossCountsOnlyTrueNeighbours(t *testing.T) {
 	got := f.lossOf(func(int) []float64 { return make([]float64, 6) })
 	assert.Equal(t, loss{pixels: 321, edges: 1 + 4 + 81 + 64 + 36}, got)
 }
-
-func TestPercentNeverRoundsToAllOrNone(t *testing.T) {
-	assert.Equal(t, []string{"0%", "under 0.1%", "83.6%", "over 99.9%", "100%"}, each([]float64{0, 1e-5, 0.8357, 0.99999, 1}, percent))
-}

@@ -11,20 +11,26 @@ import (
 
 // Number gives five significant digits, or every digit of a longer whole part
 // that is still easy to read.
-func Number(v float64) string {
+func Number(v float64) string { return number(v, "%#.5g", 9999.95, 1e9) }
+
+// number uses the verb, except for the sizes from low up to high, which it rounds to a
+// whole number.
+func number(v float64, verb string, low, high float64) string {
 	switch size := math.Abs(v); {
 	case size == 0:
-		return "0"
-	case size >= 9999.95 && size < 1e9:
+		return "0" // not -0
+	case size >= low && size < high:
 		return strconv.FormatFloat(v, 'f', 0, 64)
 	default:
-		return fmt.Sprintf("%#.5g", v)
+		return fmt.Sprintf(verb, v)
 	}
 }
 
+// rounding is the distance from 0 or 1 within which a share differs only by rounding errors.
+const rounding = 1e-12
+
 // Percent shows a share. Only none reads 0.00% and only all reads 100.00%.
 func Percent(share float64) string {
-	const rounding = 1e-12
 	switch {
 	case share > 0 && share < 0.00005:
 		return "<0.01%"
@@ -53,9 +59,7 @@ func Count(n int, noun string) string {
 }
 
 // Correct gives "147 of 150 (98.00%)".
-func Correct(right, total int) string {
-	return fmt.Sprintf("%d of %d (%s)", right, total, Percent(float64(right)/float64(total)))
-}
+func Correct(right, total int) string { return outOf(right, total, Percent) }
 
 // List joins names. Of a long list it shows both ends, where an identifier or
 // a class that was taken for a measurement usually is.
