@@ -7,6 +7,9 @@
 //
 //	scatter := linalg.Gram(x.Minus(mean).T()) // (X-mean)ᵀ(X-mean), with no copy of X
 //
+// Every function that only reads a matrix takes an Operand, and returns new storage.
+// Package factor, below this one, solves systems and finds eigenvalues.
+//
 // Products use up to GOMAXPROCS cores and give the same bits at any setting of
 // it. They run on AVX-512, AVX2 with FMA or NEON where the CPU has them; see
 // [KernelName].

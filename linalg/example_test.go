@@ -1,6 +1,7 @@
 package linalg_test
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/subspace/subspace/linalg"
@@ -33,4 +34,27 @@ func ExampleMatrix_View() {
 	// [0  0  0]
 	// [0  1  0]
 	// [0  0  1]
+}
+
+func ExampleAdd() {
+	a := linalg.FromRows([][]float64{{1, 2}, {4, 3}})
+	fmt.Println(linalg.Scaled(0.5, linalg.Add(a, a.T())))
+	// Output:
+	// [1  3]
+	// [3  3]
+}
+
+func ExampleCorrelation() {
+	x := linalg.FromRows([][]float64{{1, 10, 7}, {2, 30, 7}, {3, 20, 7}})
+	fmt.Printf("%.1f\n", linalg.Correlation(x))
+	// Output:
+	// [1.0  0.5  NaN]
+	// [0.5  1.0  NaN]
+	// [NaN  NaN  NaN]
+}
+
+func ExampleMatrix_MarshalJSON() {
+	text, _ := json.Marshal(linalg.FromRows([][]float32{{1, 0.1}, {-2, 3e30}}))
+	fmt.Println(string(text))
+	// Output: [[1,0.1],[-2,3e+30]]
 }

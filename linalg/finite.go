@@ -25,8 +25,12 @@ func (e *NonFiniteError) Error() string {
 // Unwrap returns [ErrNonFinite].
 func (e *NonFiniteError) Unwrap() error { return ErrNonFinite }
 
-// CheckFinite returns a [*NonFiniteError] for the first NaN or infinity in m, or nil.
-func CheckFinite[T Float](m Matrix[T]) error {
+// CheckFinite returns a [*NonFiniteError] for the first NaN or infinity in a, or nil.
+func CheckFinite[T Float](a Operand[T]) error {
+	m := unpack(a).computed()
+	if len(m.data) == 0 {
+		return nil
+	}
 	var suspect atomic.Bool
 	parallel.Rows(m.rows, m.cols, func(start, end int) {
 		if !m.View(start, 0, end-start, m.cols).hasFiniteSquares() {

@@ -38,6 +38,9 @@ func (m Matrix[T]) Format(f fmt.State, verb rune) {
 	_, _ = fmt.Fprint(f, strings.Join(lines, "\n"))
 }
 
+// Format prints the matrix that l describes.
+func (l Lazy[T]) Format(f fmt.State, verb rune) { l.computed().Format(f, verb) }
+
 const omitted = -1
 
 // shown returns the indices below n that are printed.

@@ -3,9 +3,9 @@ package linalg
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/subspace/subspace/internal/kernel"
-	"github.com/subspace/subspace/internal/parallel"
 )
 
 // Float is the set of element types.
@@ -66,23 +66,16 @@ func FromRows[T Float](rows [][]T) Matrix[T] {
 }
 
 // Identity returns the n x n identity matrix.
-func Identity[T Float](n int) Matrix[T] {
-	m := New[T](n, n)
-	for i := range n {
-		m.Set(i, i, 1)
-	}
-	return m
-}
+func Identity[T Float](n int) Matrix[T] { return FromDiagonal(slices.Repeat([]T{1}, n)) }
 
-// Convert returns a copy of m in another precision.
-func Convert[To, From Float](m Matrix[From]) Matrix[To] {
+// Convert returns a copy of a in another precision.
+func Convert[To, From Float](a Operand[From]) Matrix[To] {
+	m := unpack(a).computed()
 	converted := New[To](m.rows, m.cols)
-	parallel.Rows(m.rows, m.cols, func(start, end int) {
-		for i := start; i < end; i++ {
-			row := converted.Row(i)
-			for j, v := range m.Row(i) {
-				row[j] = To(v)
-			}
+	m.eachRow(func(i int) {
+		row := converted.Row(i)
+		for j, v := range m.Row(i) {
+			row[j] = To(v)
 		}
 	})
 	return converted

@@ -11,7 +11,8 @@ import (
 // adds up differences from the first row in float64, so a large offset costs no
 // digits and the mean of a constant column is exact. A mean is finite unless its
 // column holds a NaN or an infinity.
-func ColumnMeans[T Float](m Matrix[T]) []float64 {
+func ColumnMeans[T Float](a Operand[T]) []float64 {
+	m := unpack(a).computed()
 	means := make([]float64, m.cols)
 	if len(m.data) == 0 {
 		for j := range means {

@@ -71,6 +71,31 @@ func (l Lazy[T]) Clone() Matrix[T] {
 func (m Matrix[T]) lazy() Lazy[T] { return Lazy[T]{stored: m} }
 func (l Lazy[T]) lazy() Lazy[T]   { return l }
 
+// computed returns the entries of l, for reading only: it copies them only if it must.
+func (l Lazy[T]) computed() Matrix[T] {
+	if l.transposed || l.shift != nil {
+		return l.Clone()
+	}
+	return l.stored
+}
+
+// untransposed returns l or its transpose, whichever is stored by rows.
+func (l Lazy[T]) untransposed() Lazy[T] {
+	l.transposed = false
+	return l
+}
+
+func (l Lazy[T]) shape() string {
+	rows, cols := l.Dims()
+	return fmt.Sprintf("%dx%d", rows, cols)
+}
+
+func sameShape[T Float](a, b Lazy[T]) bool {
+	aRows, aCols := a.Dims()
+	bRows, bCols := b.Dims()
+	return aRows == bRows && aCols == bCols
+}
+
 // unpack is a.lazy() without the method call, which would move a to the heap.
 func unpack[T Float](a Operand[T]) Lazy[T] {
 	switch a := a.(type) {
@@ -97,8 +122,8 @@ func (l Lazy[T]) apartFrom(dst Matrix[T]) Lazy[T] {
 // CopyFrom sets m to a, which must have the same shape and may overlap it.
 func (m Matrix[T]) CopyFrom(a Operand[T]) {
 	src := unpack(a)
-	if rows, cols := src.Dims(); rows != m.rows || cols != m.cols {
-		panic(fmt.Sprintf("linalg: cannot copy %dx%d into %dx%d", rows, cols, m.rows, m.cols))
+	if !sameShape(src, m.lazy()) {
+		panic(fmt.Sprintf("linalg: cannot copy %s into %dx%d", src.shape(), m.rows, m.cols))
 	}
 	src = src.apartFrom(m)
 	if m.rows*m.cols <= copyTile*copyTile {
