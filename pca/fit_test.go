@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"runtime/debug"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 )
@@ -189,7 +189,7 @@ func TestIterationGrowsToAShare(t *testing.T) {
 }
 
 func TestWorkThatCannotFitIsRefused(t *testing.T) {
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
+	defer memory.Pretend(1 << 30)()
 	_, err := pca.Fit(t.Context(), linalg.New[float32](3, 200_000), pca.Options{Method: pca.Direct})
 	require.ErrorIs(t, err, pca.ErrTooLarge)
 	require.ErrorContains(t, err, "use the dual method")

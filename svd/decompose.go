@@ -16,15 +16,19 @@ import (
 func Decompose[T linalg.Float](ctx context.Context, a linalg.Matrix[T], o Options) (*Result[T], error) {
 	// 1. Rotate whichever are fewer, the rows or the columns. Call them the rows of Y.
 	tall := a.Rows() > a.Cols()
-	want := wanted{left: o.Vectors.left(), right: o.Vectors.right()}
-	if tall {
-		want = want.transposed()
-	}
 
 	// 2. Measure the rows and columns of Y, and scale it into a safe range.
 	in, err := survey(a, tall)
 	if err != nil {
 		return nil, fmt.Errorf("svd: %w", err)
+	}
+
+	want := wanted{left: o.Vectors.left(), right: o.Vectors.right()}
+	if in.rowsGraded || in.colsGraded {
+		want = wanted{left: want.left || !tall, right: true}
+	}
+	if tall {
+		want = want.transposed()
 	}
 
 	// 3. Make its rows orthogonal, by the fastest route that keeps the small values.
@@ -39,7 +43,14 @@ func Decompose[T linalg.Float](ctx context.Context, a linalg.Matrix[T], o Option
 	if tall {
 		f = f.transposed()
 	}
-	return f.result(a.Rows(), a.Cols(), s.sweeps), nil
+	r := f.result(s.sweeps)
+	if !o.Vectors.left() {
+		r.U, r.hiddenU = linalg.Matrix[T]{}, r.U
+	}
+	if !o.Vectors.right() {
+		r.Vt, r.hiddenVt = linalg.Matrix[T]{}, r.Vt
+	}
+	return r, nil
 }
 
 // solve picks a route. Every route ends in the cosine test.

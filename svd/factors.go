@@ -82,8 +82,8 @@ func (f factors[T]) first(k int) factors[T] {
 }
 
 // result hands the factors of a rows x cols matrix to the caller.
-func (f factors[T]) result(rows, cols, sweeps int) *Result[T] {
-	r := &Result[T]{Vt: f.right, S: make([]T, len(f.values)), Sweeps: sweeps, longerSide: max(rows, cols)}
+func (f factors[T]) result(sweeps int) *Result[T] {
+	r := &Result[T]{Vt: f.right, S: make([]T, len(f.values)), Sweeps: sweeps}
 	for i, v := range f.values {
 		r.S[i] = T(v)
 	}
@@ -100,5 +100,15 @@ func (f factors[T]) result(rows, cols, sweeps int) *Result[T] {
 		r.U = linalg.New[T](n, k)
 	}
 	r.U.CopyFrom(f.left.T())
+	r.Vt = compact(r.Vt)
 	return r
+}
+
+// compact closes the gaps between the rows of m, in its own storage.
+func compact[T linalg.Float](m linalg.Matrix[T]) linalg.Matrix[T] {
+	rows, cols := m.Dims()
+	for i := 1; i < rows && m.Stride() > cols; i++ {
+		copy(m.Data()[i*cols:], m.Row(i))
+	}
+	return linalg.Wrap(rows, cols, m.Data()[:rows*cols])
 }

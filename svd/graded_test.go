@@ -290,3 +290,24 @@ func TestOracleAgreesWithPublishedValues(t *testing.T) {
 		}
 	}
 }
+
+// Two rows agree in all but one entry, which is tiny. As B·D, the matrix is well-conditioned.
+func TestOneTinyColumnAmongMany(t *testing.T) {
+	bothPrecisions(t, testOneTinyColumnAmongMany[float64], testOneTinyColumnAmongMany[float32])
+}
+
+func testOneTinyColumnAmongMany[T linalg.Float](t *testing.T) {
+	var problems []problem[T]
+	for _, n := range []int{3, 32, 500} {
+		rng, a := testmat.Rand(11), linalg.New[float64](2, n)
+		for j := range n - 1 {
+			a.Set(0, j, 1+rng.Float64())
+			a.Set(1, j, a.At(0, j))
+		}
+		a.Set(0, n-1, 1e-20)
+		p := oracleProblem[T]("twin rows", a, jacobiBound[T](n, 1))
+		require.InEpsilon(t, 1e-20/math.Sqrt2, p.exact.S[1], 1e-6)
+		problems = append(problems, p)
+	}
+	solveAll(t, problems...)
+}

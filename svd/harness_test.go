@@ -254,7 +254,7 @@ func shaped[T linalg.Float](a linalg.Matrix[T], wanted bool, rows, cols int) boo
 	if !wanted {
 		return a.Rows()*a.Cols() == 0
 	}
-	return a.Rows() == rows && a.Cols() == cols
+	return a.Rows() == rows && a.Cols() == cols && len(a.Data()) == rows*cols
 }
 
 // oneNorm is the largest column sum, which LAPACK's tests use.

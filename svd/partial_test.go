@@ -259,3 +259,77 @@ func TestTruncatedErrors(t *testing.T) {
 	_, err = svd.Truncated[float64](t.Context(), a, 3, svd.TruncatedOptions{MaxIterations: insist})
 	assertNonFiniteAt(t, err, 150, 7)
 }
+
+func TestSemidefiniteRefusesIndefiniteMatrices(t *testing.T) {
+	large := withEigenvalues(1, 90, testmat.Harmonic(90))
+	large.Set(89, 88, 0.5)
+	for name, g := range map[string]matrix{
+		"a zero diagonal is left": fromRows([]float64{1, 1, 1}, []float64{1, 1, 0}, []float64{1, 0, 1}),
+		"in small units":          fromRows([]float64{1e4, 0, 0}, []float64{0, 1, 2}, []float64{0, 2, 1}),
+		"a negative diagonal":     fromRows([]float64{1e9, 0}, []float64{0, -1e-9}),
+		"beside a zero variance":  fromRows([]float64{0, 1e-9}, []float64{1e-9, 1}),
+		"past the first pivots":   large,
+	} {
+		for k := range 3 {
+			_, err := svd.Semidefinite(t.Context(), g, k, svd.Options{})
+			require.ErrorIs(t, err, svd.ErrNotSemidefinite, "%s, k = %d", name, k)
+			_, err = svd.Semidefinite(t.Context(), linalg.Convert[float32](g), k, svd.Options{})
+			require.ErrorIs(t, err, svd.ErrNotSemidefinite, "%s, k = %d, float32", name, k)
+		}
+	}
+}
+
+func TestCondOfPartialResults(t *testing.T) {
+	singular, err := svd.Semidefinite(t.Context(), fromRows([]float64{1, 0}, []float64{0, 0}), 0, svd.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, math.Inf(1), singular.Cond())
+	assert.Equal(t, 1, singular.Rank())
+
+	g := withEigenvalues(1, 150, testmat.Harmonic(150))
+	few, err := svd.Semidefinite(t.Context(), g, 2, svd.Options{})
+	require.NoError(t, err)
+	assert.True(t, math.IsNaN(few.Cond()))
+	for _, limit := range []int{0, insist} {
+		few, err = svd.Truncated[float64](t.Context(), g, 2, svd.TruncatedOptions{MaxIterations: limit})
+		require.NoError(t, err)
+		assert.True(t, math.IsNaN(few.Cond()))
+	}
+}
+
+func TestTruncatedValuesAreRightBesideAHugeOne(t *testing.T) {
+	noise := gaussian[float64](8, 600, 300)
+	stamped := testmat.Fill[float64](600, 300, func(i, j int) float64 { return noise.At(i, j) + float64(max(0, 1-j))*1.7e18 })
+	truncatedAgrees(t, stamped)
+	truncatedAgrees(t, testmat.Fill[float32](600, 300, func(i, j int) float64 { return 101325 + 50*noise.At(i, j) }))
+
+	_, err := svd.Truncated[float64](t.Context(), stamped, 4, svd.TruncatedOptions{MaxIterations: insist, NoFallback: true})
+	assert.ErrorIs(t, err, svd.ErrNoConvergence)
+}
+
+func truncatedAgrees[T linalg.Float](t *testing.T, a linalg.Matrix[T]) {
+	got, err := svd.Truncated[T](t.Context(), a, 4, svd.TruncatedOptions{MaxIterations: insist})
+	require.NoError(t, err)
+	assert.InEpsilonSlice(t, decompose(t, a, svd.Options{}).S[:4], got.S, math.Sqrt(ulp[T]()))
+}
+
+// Every vector is nearly a singular vector of these, so the first residual is small.
+func TestTruncatedFindsAValueJustAboveACluster(t *testing.T) {
+	bothPrecisions(t, testAboveACluster[float64], testAboveACluster[float32])
+}
+
+func testAboveACluster[T linalg.Float](t *testing.T) {
+	const n = 1500
+	tolerance := math.Sqrt(ulp[T]())
+	for seed, width := range []float64{0, 0.1, 1} {
+		for _, lead := range []float64{3, 6, 30} {
+			a, rng := linalg.New[T](n, n), testmat.Rand(uint64(seed))
+			for i := range n {
+				a.Set(i, i, T(1-width*tolerance*rng.Float64()))
+			}
+			a.Set(77, 77, T(1+lead*tolerance))
+			got, err := svd.Truncated[T](t.Context(), a, 1, svd.TruncatedOptions{})
+			require.NoError(t, err)
+			assert.InEpsilon(t, a.At(77, 77), got.S[0], tolerance, "width %g, lead %g", width, lead)
+		}
+	}
+}

@@ -7,41 +7,61 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
-// A Result is a thin SVD, A = U·diag(S)·Vt, as NumPy returns it. S descends, and
-// the columns of U and the rows of Vt are orthonormal. A factor that was not asked
-// for is empty. A singular value too large for T is +Inf.
+// A Result is an SVD, A = U·diag(S)·Vt, as NumPy returns it. S descends, and the
+// columns of U and the rows of Vt are orthonormal. A factor that was not asked for
+// is empty. A singular value too large for T is +Inf.
 type Result[T linalg.Float] struct {
 	U, Vt  linalg.Matrix[T]
 	S      []T
 	Sweeps int // including the last, which rotates nothing
 
-	longerSide int // of A
+	// Cutoff is yours to set: it is the relative error of A's entries, at which
+	// [Result.Rank] ends. Zero means rounding error, 64 times [linalg.Epsilon].
+	Cutoff float64
+
+	omitted      omission
+	semidefinite bool // Cholesky's method has settled the rank
+	// Rank needs the vectors of a graded matrix, even if the caller does not.
+	hiddenU, hiddenVt linalg.Matrix[T]
 }
 
-// Rank returns the number of singular values above max(rows, columns)·ε times the
-// largest, as NumPy does. [Result.Solve] and [Result.PseudoInverse] treat the
-// others as zero.
-func (r *Result[T]) Rank() int {
-	size := max(r.longerSide, r.U.Rows(), r.Vt.Cols(), len(r.S))
-	for i, v := range r.S {
-		if float64(v) <= float64(size)*linalg.Epsilon[T]()*float64(r.S[0]) {
-			return i
-		}
-	}
-	return len(r.S)
-}
+// An omission says which singular values of A are not in S.
+type omission int
 
-// Cond returns the largest singular value over the smallest: +Inf if that is zero,
-// and 0 if there are none.
+const (
+	nothingOmitted omission = iota
+	zerosOmitted            // S ends at the rank
+	tailOmitted             // S has only the largest, and the rest are unknown
+)
+
+// Cond returns the largest singular value of A over the smallest: +Inf if that is
+// zero, and 0 if there are none. It is NaN for a truncated result, which does not
+// hold the smallest.
 func (r *Result[T]) Cond() float64 {
-	if len(r.S) == 0 {
+	switch {
+	case r.omitted == tailOmitted:
+		return math.NaN()
+	case r.omitted == zerosOmitted:
+		return math.Inf(1)
+	case len(r.S) == 0:
 		return 0
-	}
-	smallest := float64(r.S[len(r.S)-1])
-	if smallest == 0 {
+	case r.S[len(r.S)-1] == 0:
 		return math.Inf(1)
 	}
-	return float64(r.S[0]) / smallest
+	return float64(r.S[0]) / float64(r.S[len(r.S)-1])
+}
+
+// Truncate returns a copy of the k largest singular values and their vectors, or of
+// all if there are fewer. That is the SVD of the nearest matrix of rank k.
+func (r *Result[T]) Truncate(k int) *Result[T] {
+	k = max(0, min(k, len(r.S)))
+	short := *r
+	short.S = append([]T{}, r.S[:k]...)
+	short.U, short.Vt = firstColumns(r.U, k).Clone(), firstRows(r.Vt, k).Clone()
+	if k < len(r.S) {
+		short.omitted = tailOmitted
+	}
+	return &short
 }
 
 // LowRank returns the matrix of rank k that is nearest to A.
@@ -57,48 +77,23 @@ func (r *Result[T]) LowRank(k int) (linalg.Matrix[T], error) {
 	return linalg.Mul(u, vt), nil
 }
 
-// Solve returns the shortest X that minimises ‖A·X - B‖, column by column.
-func (r *Result[T]) Solve(b linalg.Matrix[T]) (linalg.Matrix[T], error) {
-	u, vt, err := r.leading(r.Rank())
-	if err != nil {
-		return linalg.Matrix[T]{}, err
-	}
-	if b.Rows() != u.Rows() {
-		return linalg.Matrix[T]{}, fmt.Errorf("svd: %w: A is %dx%d but B is %dx%d", ErrShape, u.Rows(), vt.Cols(), b.Rows(), b.Cols())
-	}
-	if err := linalg.CheckFinite(b); err != nil {
-		return linalg.Matrix[T]{}, fmt.Errorf("svd: B: %w", err)
-	}
-	return linalg.Mul(vt.T(), r.divideRows(linalg.Mul(u.T(), b))), nil
-}
-
-// PseudoInverse returns the Moore-Penrose inverse of A.
-func (r *Result[T]) PseudoInverse() (linalg.Matrix[T], error) {
-	u, vt, err := r.leading(r.Rank())
-	if err != nil {
-		return linalg.Matrix[T]{}, err
-	}
-	return linalg.Mul(r.divideRows(vt.Clone()).T(), u.T()), nil
-}
-
-// divideRows divides row i of m by S[i], whose reciprocal might overflow.
-func (r *Result[T]) divideRows(m linalg.Matrix[T]) linalg.Matrix[T] {
-	for i := range m.Rows() {
-		row := m.Row(i)
-		for j := range row {
-			row[j] /= r.S[i]
-		}
-	}
-	return m
-}
-
 // leading returns the first k columns of U and rows of Vt.
 func (r *Result[T]) leading(k int) (u, vt linalg.Matrix[T], err error) {
-	if r.U.Cols() != len(r.S) || r.Vt.Rows() != len(r.S) {
+	if r.U.Cols() < len(r.S) || r.Vt.Rows() < len(r.S) {
 		return u, vt, fmt.Errorf("svd: %w", ErrNoVectors)
 	}
 	if k < 0 || k > len(r.S) {
 		return u, vt, fmt.Errorf("svd: %w: rank %d from %d singular values", ErrShape, k, len(r.S))
 	}
-	return r.U.View(0, 0, r.U.Rows(), k), rowsOf(r.Vt, 0, k), nil
+	return firstColumns(r.U, k), firstRows(r.Vt, k), nil
+}
+
+// firstRows returns a view of up to k rows.
+func firstRows[T linalg.Float](m linalg.Matrix[T], k int) linalg.Matrix[T] {
+	return m.View(0, 0, min(k, m.Rows()), m.Cols())
+}
+
+// firstColumns returns a view of up to k columns.
+func firstColumns[T linalg.Float](m linalg.Matrix[T], k int) linalg.Matrix[T] {
+	return m.View(0, 0, m.Rows(), min(k, m.Cols()))
 }

@@ -21,8 +21,9 @@ import (
 // smaller. A matrix of size n and rank r takes about n·r² operations beyond one
 // pass over it, and no copy of it while r < n/8.
 //
-// It fails with [ErrNotSemidefinite] where it meets a clearly negative eigenvalue,
-// but does not search for one: with a small k it may return the k largest regardless.
+// It fails with [ErrNotSemidefinite] if g has an eigenvalue that is negative beyond the
+// error of its entries. Set [Options.Noise] for a matrix that is known to be a Gram
+// matrix: with a small k, that also saves the search for such a value.
 //
 // A pivoted Cholesky factorisation gives g = FᵀF with r rows in F. The right
 // singular vectors of F are g's eigenvectors, and the squares of its singular
@@ -40,6 +41,7 @@ func Semidefinite[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int
 	if err != nil {
 		return nil, fmt.Errorf("svd: %w", err)
 	}
+	found := len(f.values)
 	f.values = slices.Clone(f.values)
 	for i, v := range f.values {
 		f.values[i] = v * v
@@ -50,20 +52,31 @@ func Semidefinite[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int
 	if !o.Vectors.right() {
 		f.right = linalg.Matrix[T]{}
 	}
-	return f.result(n, n, s.sweeps), nil
+	r := f.result(s.sweeps)
+	r.semidefinite = true
+	if found < n && found == k && k > 0 {
+		r.omitted = tailOmitted
+	} else if found < n {
+		r.omitted = zerosOmitted
+	}
+	return r, nil
 }
 
 // semidefinite returns the first k singular values of g's Cholesky factor, or all for k = 0.
 func (s solver[T]) semidefinite(g linalg.Matrix[T], k int, want wanted) (factors[T], error) {
 	n, limit := g.Rows(), g.Rows()
-	if k > 0 && k <= n/3 && n >= guessRows && !s.NoGuess && !s.Textbook {
+	few := k > 0 && k <= n/3 && n >= guessRows && !s.NoGuess && !s.Textbook
+	if few && s.Noise > 0 {
 		limit = max(k, n/8) // enough to show a low rank
 	}
 	root, err := inplace.PartialCholesky(s.ctx, g, s.Noise, limit)
-	if err == nil && root.Rows() == limit && limit < n {
-		if withinReach(root, k) {
-			return s.inLeadingSubspace(g, k, want)
+	if err == nil && few && root.Rows() >= max(k, n/8) && withinReach(root, k) {
+		f, err := s.inLeadingSubspace(g, k, want)
+		if err != nil || len(f.values) == k && f.values[k-1] >= reach[T]()*f.values[0]/float64(n) {
+			return f, err
 		}
+	}
+	if err == nil && root.Rows() == limit && limit < n {
 		root, err = inplace.Cholesky(s.ctx, g, s.Noise)
 	}
 	if err != nil {

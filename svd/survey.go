@@ -58,7 +58,7 @@ func survey[T linalg.Float](a linalg.Matrix[T], transpose bool) (input[T], error
 		smallest, largest := extremes(sizes, nil)
 		return graded(largest, smallest, len(rowSizes))
 	}
-	in.colSizes, in.rowsGraded, in.colsGraded = colSizes, spread(rowSizes), spread(colSizes) && !fewAreShort(colSizes, len(rowSizes))
+	in.colSizes, in.rowsGraded, in.colsGraded = colSizes, spread(rowSizes), spread(colSizes)
 	return in, nil
 }
 
@@ -81,19 +81,6 @@ func (in input[T]) needsElimination() bool {
 	smallest, largest := extremes(in.colSizes, nil)
 	return in.sparse || (in.rowsGraded && in.colsGraded && n*n <= eliminationWork/m) ||
 		largest > math.Ldexp(smallest, maxExponent[T]()-16)
-}
-
-// fewAreShort picks out n long rows in which some columns are short by chance.
-// Rounding in the others, which far outnumber the rows, buries whatever only they know.
-func fewAreShort[T linalg.Float](colSizes []T, n int) bool {
-	m := len(colSizes)
-	typical, short := linalg.Norm(colSizes)/math.Sqrt(float64(m)), 0
-	for _, size := range colSizes {
-		if graded(typical, float64(size), n) {
-			short++
-		}
-	}
-	return m >= 16*n && short <= m/4
 }
 
 // sizes returns the sum of magnitudes in each row and in each column.

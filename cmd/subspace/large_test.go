@@ -6,7 +6,6 @@ import (
 	"math"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/subspace/subspace/cmd/internal/command"
+	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
 )
@@ -109,7 +109,7 @@ func TestLongPipeIsReadMoreThanOnce(t *testing.T) {
 }
 
 func TestWorkThatCannotFitIsRefusedWithAdvice(t *testing.T) {
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
+	defer memory.Pretend(1 << 30)()
 	huge := npyHeader(1e9, 700) + strings.Repeat("\x00", 17<<20)
 	for advice, args := range map[string][]string{
 		"without --method":     {"pca", "-", "--method", "svd"},
@@ -141,7 +141,7 @@ func TestManyClassesNeedNoSquareOfThem(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8*classes*classes/2))
 
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(100 << 20))
+	defer memory.Pretend(100 << 20)()
 	assert.Contains(t, mustRefuse(t, append(args, "--json")...), "leave --json out")
 }
 
@@ -151,6 +151,6 @@ func TestModelTooLargeForJSONIsRefused(t *testing.T) {
 		wide.Set(i, i, 1)
 	}
 	model := fitModel(t, "pca", writeFile(t, "wide.npy", npyOf(t, wide)))
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(150 << 20))
+	defer memory.Pretend(150 << 20)()
 	assert.Contains(t, mustRefuse(t, "info", model, "--json"), "numpy.load")
 }

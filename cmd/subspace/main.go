@@ -10,7 +10,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
@@ -46,7 +45,7 @@ Examples:
   subspace predict species.npz new.csv`
 
 func main() {
-	debug.SetMemoryLimit(int64(memory.Limit())) // or garbage may grow to as much again as the data
+	memory.PaceCollector()
 	ctx, stop := interruptible()
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()

@@ -32,3 +32,11 @@ func Iteration(rows, cols, k int) float64 {
 	block := float64(k + spare)
 	return 4*long*short*block + 100*(long+short)*block*block + 2000*block*block*block
 }
+
+// SVDBytes is the most memory that a whole decomposition takes beside its input, for
+// elements of the given size: a working copy and the large factor, the small matrices,
+// and the eigensolver's.
+func SVDBytes(rows, cols, size int) float64 {
+	short, long := sides(rows, cols)
+	return float64(size)*short*(3*long+6*short) + 8*6*short*short
+}

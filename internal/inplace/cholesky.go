@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
@@ -43,10 +44,9 @@ func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 		firstPanel = max(firstPanel, limit)
 	}
 	c := complement[T]{g: g, columns: make([]column, n), weights: make([]T, firstPanel)}
-	largest := 0.0
 	for i := range c.columns {
 		d := float64(g.At(i, i))
-		c.columns[i], largest = column{i, d, noise * d}, max(largest, d)
+		c.columns[i] = column{i, d, noise * d}
 	}
 
 	f, pivots = scratch.New[T](min(n, panel), n), make([]int, 0, min(n, panel))
@@ -69,7 +69,8 @@ func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 		pivots = append(pivots, c.columns[pivot].index)
 		c.eliminate(pivot, f.Row(rank))
 	}
-	return f.View(0, 0, len(pivots), n), pivots, c.checkRemainder(largest)
+	f = f.View(0, 0, len(pivots), n)
+	return f, pivots, c.checkRemainder(f, noise)
 }
 
 // A complement is what remains of G, in the columns that have not been pivots. A
@@ -169,14 +170,40 @@ func (c *complement[T]) update() {
 	c.waiting = 0
 }
 
-// checkRemainder rejects a clearly negative diagonal. It is lenient enough for a
-// Gram matrix that was summed in float32. It also rejects entries beside a diagonal
-// of zeros, as in a table of distances, which would otherwise pass for rank 0.
-func (c *complement[T]) checkRemainder(largest float64) error {
+// checkRemainder tests that G - FᵀF may be semi-definite. Its diagonal must not be
+// negative and, if that is used up, the other entries must vanish too.
+//
+// Errors are judged beside each row and column's own diagonal entry in G. Small pivots
+// magnify them, so the test allows the root of the noise.
+func (c *complement[T]) checkRemainder(f linalg.Matrix[T], noise float64) error {
+	if len(c.columns) == 0 {
+		return nil
+	}
+	// A product with random weights shows every entry at the cost of one pass.
+	n, random := c.g.Rows(), rand.New(rand.NewPCG(1, 0))
+	probe, image, along := make([]T, n), make([]T, n), make([]T, f.Rows())
+	usedUp := c.pivot() < 0
 	for _, col := range c.columns {
-		if !(col.remaining >= -1e-2*largest) || largest == 0 && linalg.MaxAbs(c.g.Row(col.index)[:col.index]) != 0 {
-			return fmt.Errorf("%w: see row %d (counting from 0)", ErrNotSemidefinite, col.index)
+		if d := float64(c.g.At(col.index, col.index)); d > 0 && usedUp {
+			probe[col.index] = T((1 + random.Float64()) * float64(1-2*random.IntN(2)) / math.Sqrt(d))
+		}
+	}
+	for i := range n {
+		row := c.g.Row(i)[:i+1]
+		image[i] += linalg.Dot(row, probe[:i+1])
+		linalg.Axpy(probe[i], row[:i], image[:i])
+	}
+	linalg.MulVecInto(along, 1, f, probe, 0)
+	linalg.MulVecInto(image, -1, f.T(), along, 1)
+
+	allowed := math.Sqrt(noise)
+	for _, col := range c.columns {
+		i, d := col.index, float64(c.g.At(col.index, col.index))
+		if !(col.remaining >= -allowed*d && math.Abs(float64(image[i])) <= 2*allowed*math.Sqrt(d)) || d == 0 && !c.rowIsZero(i) {
+			return fmt.Errorf("%w: see row %d (counting from 0)", ErrNotSemidefinite, i)
 		}
 	}
 	return nil
 }
+
+func (c *complement[T]) rowIsZero(i int) bool { return linalg.MaxAbs(c.g.Row(i)[:i+1]) == 0 }

@@ -3,11 +3,14 @@
 package memory
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 
 	"github.com/subspace/subspace/internal/errs"
 )
@@ -18,12 +21,27 @@ var ErrTooLarge = errs.TooLarge
 // trifle is a request too small to be worth a look at the heap.
 const trifle = 1 << 20
 
-var machineLimit = sync.OnceValue(func() uint64 { return min(systemLimit(), math.MaxInt) })
+var (
+	machineLimit = sync.OnceValue(func() uint64 { return min(systemLimit(), math.MaxInt) })
+	pretended    atomic.Uint64
+)
 
-// Limit returns the most bytes that the heap may hold: the least of physical
-// memory, the control group's limit, the address space and GOMEMLIMIT.
-func Limit() uint64 {
-	return min(machineLimit(), metric("/gc/gomemlimit:bytes"))
+// Limit returns the most bytes that the heap may hold: the least of physical memory,
+// the control group's limit and the address space. GOMEMLIMIT is no part of it, since
+// that only tells the collector when to work harder.
+func Limit() uint64 { return cmp.Or(pretended.Load(), machineLimit()) }
+
+// Pretend sets the limit for a test, until it calls restore.
+func Pretend(bytes uint64) (restore func()) {
+	before := pretended.Swap(bytes)
+	return func() { pretended.Store(before) }
+}
+
+// PaceCollector keeps the garbage of a command from growing to as much again as its
+// data. A Go heap overshoots its goal and leaves holes, so the goal is well below the
+// limit. A lower GOMEMLIMIT stands.
+func PaceCollector() {
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(Limit()/3*2)))
 }
 
 // Check returns [ErrTooLarge] unless bytes more fit beside what the heap holds.

@@ -23,7 +23,7 @@ func TestRefusalGivesSizeAndAdvice(t *testing.T) {
 }
 
 func TestLiveDataCountsAgainstTheLimitButGarbageDoesNot(t *testing.T) {
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(100 << 20))
+	defer memory.Pretend(100 << 20)()
 	assert.EqualValues(t, 100<<20, memory.Limit())
 
 	held := make([]byte, 60<<20)
@@ -37,4 +37,15 @@ func ExampleCheck() {
 	err := memory.Check(8*features*features, "the covariance matrix", "use the dual method")
 	fmt.Println(errors.Is(err, memory.ErrTooLarge))
 	// Output: true
+}
+
+func TestTheCollectorsSoftLimitRefusesNothing(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(10 << 20))
+	require.NoError(t, memory.Check(60<<20, "", ""))
+	memory.PaceCollector()
+	assert.EqualValues(t, 10<<20, debug.SetMemoryLimit(-1))
+
+	defer memory.Pretend(12 << 20)()
+	memory.PaceCollector()
+	assert.EqualValues(t, 8<<20, debug.SetMemoryLimit(-1))
 }

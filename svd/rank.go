@@ -1,0 +1,118 @@
+package svd
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/subspace/subspace/linalg"
+)
+
+// Rank returns the number of directions in which A is not zero within the error of
+// its entries.
+//
+// A small singular value may only mean that a column is in small units. So the rank
+// is judged on B, which is A with every column scaled to norm 1: it is the number of
+// B's singular values above [Result.Cutoff] times the largest. Neither units nor
+// the number of rows affect that. A matrix with no more rows than columns also has
+// full rank if its rows, scaled in the same way, are independent.
+func (r *Result[T]) Rank() int {
+	rank, _ := r.rank()
+	return rank
+}
+
+func (r *Result[T]) cutoff() float64 { return cmp.Or(r.Cutoff, defaultCutoff*linalg.Epsilon[T]()) }
+
+// rank also returns the matrix B by which it was judged, or nil if that was not needed.
+func (r *Result[T]) rank() (int, *equilibrated[T]) {
+	if len(r.S) == 0 || r.S[0] == 0 {
+		return 0, nil
+	}
+	if r.semidefinite && r.Cutoff == 0 {
+		return len(r.S), nil
+	}
+	u, vt := firstColumns(r.U, len(r.S)), firstRows(r.Vt, len(r.S))
+	if u.Cols() == 0 {
+		u = firstColumns(r.hiddenU, len(r.S))
+	}
+	if vt.Rows() == 0 {
+		vt = firstRows(r.hiddenVt, len(r.S))
+	}
+	if vt.Rows() == 0 || math.IsInf(float64(r.S[0]), 1) { // the columns have similar norms, or none that T can hold
+		return countAbove(r.S, r.cutoff()*min(float64(r.S[0]), largestOf[T]())), nil
+	}
+
+	columns := equilibrate(r.S, vt)
+	rank := columns.rank(r.S, r.cutoff())
+	if rank < len(r.S) && u.Rows() == len(r.S) && equilibrate(r.S, u.T().Clone()).rank(r.S, r.cutoff()) == len(r.S) {
+		return len(r.S), nil
+	}
+	return rank, columns
+}
+
+func countAbove[T linalg.Float](descending []T, limit float64) (count int) {
+	for count < len(descending) && float64(descending[count]) > limit {
+		count++
+	}
+	return count
+}
+
+func largestOf[T linalg.Float]() float64 { return math.Ldexp(1, maxExponent[T]()-1) }
+
+// An equilibrated is diag(S)·Vt, written as B·diag(norms) where B has columns of
+// norm 1 or 0. U has orthonormal columns, so those are the norms of A's columns too.
+type equilibrated[T linalg.Float] struct {
+	b       linalg.Matrix[T]
+	norms   []float64
+	spread  float64    // the largest norm over the smallest that is not zero
+	factors *Result[T] // of b, once they are needed
+}
+
+func equilibrate[T linalg.Float](values []T, vt linalg.Matrix[T]) *equilibrated[T] {
+	columns, norms := vt.T().Clone(), make([]float64, vt.Cols())
+	for j := range norms {
+		column := columns.Row(j)
+		for i, value := range values {
+			column[i] *= value
+		}
+		if norms[j] = linalg.Norm(column); norms[j] > 0 {
+			divide(column, norms[j])
+		}
+	}
+	smallest, largest := extremes(norms, nil)
+	return &equilibrated[T]{b: columns.T().Clone(), norms: norms, spread: largest / smallest}
+}
+
+// rank is given the singular values before scaling. The scaling moves no ratio of two
+// by more than the spread, so they often settle the matter without another SVD.
+func (e *equilibrated[T]) rank(unscaled []T, cutoff float64) int {
+	limit := cutoff * float64(unscaled[0])
+	if rank := countAbove(unscaled, limit*e.spread); rank == countAbove(unscaled, limit/e.spread) {
+		return rank
+	}
+	return countAbove(e.svd().S, cutoff*float64(e.svd().S[0]))
+}
+
+func (e *equilibrated[T]) svd() *Result[T] {
+	if e.factors == nil {
+		e.factors = mustDecompose(e.b)
+	}
+	return e.factors
+}
+
+// mustDecompose is for a finite matrix that this package has made, on which
+// [Decompose] has no way to fail.
+func mustDecompose[T linalg.Float](a linalg.Matrix[T]) *Result[T] {
+	r, err := Decompose(context.Background(), a, Options{})
+	if err != nil {
+		panic(err)
+	}
+	return r
+}
+
+// divide serves where the reciprocal of the divisor might overflow.
+func divide[T linalg.Float](x []T, divisor float64) {
+	for i, v := range x {
+		x[i] = T(float64(v) / divisor)
+	}
+}

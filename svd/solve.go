@@ -1,0 +1,111 @@
+package svd
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/linalg"
+)
+
+// Solve returns the shortest X that minimises ‖A·X - B‖, column by column, with A
+// taken to have the rank that [Result.Rank] gives. [LeastSquares] is faster if the
+// SVD is not needed for anything else.
+func (r *Result[T]) Solve(b linalg.Matrix[T]) (linalg.Matrix[T], error) { return r.solve(b, 0) }
+
+func (r *Result[T]) solve(b linalg.Matrix[T], ridge float64) (linalg.Matrix[T], error) {
+	u, vt, err := r.leading(len(r.S))
+	if err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	if err := checkRightSide(u.Rows(), vt.Cols(), b); err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	inverse, err := r.inverse(ridge)
+	if err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	return finiteResult(inverse(linalg.Mul(u.T(), b)))
+}
+
+// PseudoInverse returns the Moore-Penrose inverse of A, with A taken to have the
+// rank that [Result.Rank] gives.
+func (r *Result[T]) PseudoInverse() (linalg.Matrix[T], error) {
+	u, _, err := r.leading(len(r.S))
+	if err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	inverse, err := r.inverse(0)
+	if err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	return finiteResult(inverse(u.T().Clone()))
+}
+
+func checkRightSide[T linalg.Float](m, n int, b linalg.Matrix[T]) error {
+	if b.Rows() != m {
+		return fmt.Errorf("svd: %w: A is %dx%d but B is %dx%d", ErrShape, m, n, b.Rows(), b.Cols())
+	}
+	if err := linalg.CheckFinite(b); err != nil {
+		return fmt.Errorf("svd: B: %w", err)
+	}
+	return nil
+}
+
+func finiteResult[T linalg.Float](x linalg.Matrix[T]) (linalg.Matrix[T], error) {
+	if err := linalg.CheckFinite(x); err != nil {
+		return linalg.Matrix[T]{}, fmt.Errorf("svd: the solution overflows: %w", err)
+	}
+	return x, nil
+}
+
+// inverse returns the function that takes C = Uᵀ·B, which it may destroy, to the
+// shortest X that minimises ‖diag(S)·Vt·X - C‖² + ridge·‖X‖².
+func (r *Result[T]) inverse(ridge float64) (func(c linalg.Matrix[T]) linalg.Matrix[T], error) {
+	if err := linalg.CheckFinite(linalg.Wrap(1, len(r.S), r.S)); err != nil {
+		return nil, fmt.Errorf("svd: the largest singular value overflows: %w", err)
+	}
+	rank, e := r.rank()
+	if e == nil || rank == 0 || rank == r.Vt.Cols() || e.spread <= similarUnits {
+		return func(c linalg.Matrix[T]) linalg.Matrix[T] { return r.divideByValues(c, rank, ridge) }, nil
+	}
+
+	// Some columns depend on others, and the units differ. Rounding in a large column
+	// then leans towards the small ones, and the shortest solution would exploit that.
+	// So find the dependences exactly, as the rows of M. The shortest X is Mᵀ·Z, and
+	// Z solves a problem of full rank.
+	nearest, _ := e.svd().LowRank(rank)
+	m := inplace.RowEchelon(linalg.Mul(firstColumns(e.svd().U, rank).T(), nearest), e.norms, defaultCutoff*linalg.Epsilon[T]())
+	for i := range nearest.Rows() {
+		for j, norm := range e.norms {
+			nearest.Row(i)[j] *= T(norm)
+		}
+	}
+	system := linalg.Mul(nearest, m.T())
+	if ridge > 0 {
+		system = withRowsBelow(system, m.Cols())
+		penalty := system.View(len(r.S), 0, m.Cols(), rank)
+		penalty.CopyFrom(m.T())
+		linalg.Scale(T(math.Sqrt(ridge)), penalty.Data())
+	}
+	reduced := mustDecompose(system)
+	return func(c linalg.Matrix[T]) linalg.Matrix[T] {
+		z := reduced.divideByValues(linalg.Mul(firstRows(reduced.U, c.Rows()).T(), c), countAbove(reduced.S, 0), 0)
+		return linalg.Mul(m.T(), z)
+	}, nil
+}
+
+// divideByValues returns V·diag(S + ridge/S)⁻¹·C for the first k values. It destroys c.
+func (r *Result[T]) divideByValues(c linalg.Matrix[T], k int, ridge float64) linalg.Matrix[T] {
+	for i, value := range r.S[:k] {
+		divide(c.Row(i), float64(value)+ridge/float64(value))
+	}
+	return linalg.Mul(firstRows(r.Vt, k).T(), firstRows(c, k))
+}
+
+// withRowsBelow returns a copy of m with so many more rows, which are zero.
+func withRowsBelow[T linalg.Float](m linalg.Matrix[T], more int) linalg.Matrix[T] {
+	taller := linalg.New[T](m.Rows()+more, m.Cols())
+	firstRows(taller, m.Rows()).CopyFrom(m)
+	return taller
+}
