@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/subspace/subspace/internal/cost"
-	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
 )
@@ -101,40 +100,6 @@ func affordableIterations(n, d, k int, o Options) float64 {
 		return (cost.Gram(n, d) + cost.AllVectors(n, d)) / cost.Iteration(n, d, k) / 2
 	}
 	return (cost.Gram(n, d) + cost.FewVectors(n, d)) / cost.Iteration(n, d, k)
-}
-
-// checkMemory refuses a method whose working matrices cannot fit.
-func checkMemory[T linalg.Float](method Method, n, d int, o Options) error {
-	const (
-		copies      = 4  // of its input, that a decomposition may hold
-		vectors     = 32 // with an entry for each feature: means, deviations and their partial sums
-		basisBlocks = 12 // of vectors, that iteration holds
-	)
-	size := linear.Size[T]()
-	rows, cols, rank := float64(n), float64(d), float64(min(n, d))
-	k := float64(o.most(n, d))
-	bytes := 8 * rank * (3*max(rows, cols) + copies*rank) // of an SVD, which iteration becomes for many components
-	switch method {
-	case Direct:
-		bytes = 8 * cols * (cols + copies*rank)
-	case Dual:
-		bytes = 8*rows*(rows+copies*rank) + size*k*cols
-	case Iterative:
-		if block := 1.125*float64(firstBatch(n, d, o)) + 12; 6*block <= rank {
-			bytes = size * basisBlocks * block * (rows + 2*cols)
-		}
-	}
-	bytes += 8 * vectors * cols
-	if o.Standardize && (method == Dual || method == Iterative) {
-		bytes += size * rows * cols
-	}
-	advice := "ask for a few components, which the iterative method finds in little memory"
-	if method == Iterative {
-		advice = "use fewer components, rows or columns"
-	} else if method != byShape(n, d) {
-		advice = fmt.Sprintf("use the %v method, or ", byShape(n, d)) + advice
-	}
-	return memory.Check(bytes, fmt.Sprintf("the %v method on %d samples of %d features", method, n, d), advice)
 }
 
 func refitByStream[T linalg.Float](ctx context.Context, x linalg.Matrix[T], o Options, reason string) (*Model[T], error) {

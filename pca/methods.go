@@ -23,7 +23,7 @@ func (t *table[T]) solve(ctx context.Context, method Method) (s spectrum[T], err
 	}
 	switch method {
 	case Direct:
-		s, err = t.direct(ctx)
+		return t.direct(ctx)
 	case Dual:
 		s, err = t.dual(ctx)
 	case SVD:
@@ -42,7 +42,7 @@ func (t *table[T]) direct(ctx context.Context) (spectrum[T], error) {
 	t.o.report("multiplying", 0, 0)
 	if t.widen {
 		data := normalize[float64](t)
-		s, err := decomposeGram[float64](ctx, &t.profile, linalg.Gram(data.x.T()), data.unit)
+		s, err := byScatter[float64](ctx, &t.profile, linalg.Gram(data.x.T()), data.unit)
 		return convertAxes[T](s), err
 	}
 	data := t.raw()
@@ -56,8 +56,23 @@ func (t *table[T]) direct(ctx context.Context) (spectrum[T], error) {
 		data = normalize[T](t)
 		scatter = linalg.Gram64(data.centred().T())
 	}
-	s, err := decomposeGram[T](ctx, &t.profile, scatter, data.unit)
+	s, err := byScatter[T](ctx, &t.profile, scatter, data.unit)
 	return convertAxes[T](s), err
+}
+
+// byScatter returns the wanted components of a scatter matrix that was formed in precision T.
+func byScatter[T linalg.Float](ctx context.Context, p *profile, scatter linalg.Matrix[float64], unit float64) (spectrum[float64], error) {
+	k := p.o.Components
+	s, err := decomposeGram[T](ctx, p, scatter, k, unit)
+	if err != nil {
+		return s, err
+	}
+	if kept := s.aboveNoise(p); len(s.variances) < k || len(kept.variances) >= k {
+		return kept, nil
+	}
+	// The noise of large features has taken the place of a component of small ones.
+	s, err = decomposeGram[T](ctx, p, scatter, 0, unit)
+	return s.aboveNoise(p), err
 }
 
 func (t *table[T]) dual(ctx context.Context) (spectrum[T], error) {
@@ -72,11 +87,12 @@ func (t *table[T]) dual(ctx context.Context) (spectrum[T], error) {
 // eigenvector of Xcᵀ Xc with the same λ: an axis, once it has unit length.
 func byDual[T linalg.Float](ctx context.Context, p *profile, data view[T]) (spectrum[T], error) {
 	p.o.report("multiplying", 0, 0)
-	small, err := decomposeGram[T](ctx, p, linalg.Gram64(data.centred()), data.unit)
+	small, err := decomposeGram[T](ctx, p, linalg.Gram64(data.centred()), p.o.Components, data.unit)
 	if err != nil {
 		return spectrum[T]{}, err
 	}
-	s := convertAxes[T](small)
+	k, _ := p.wanted(small.variances)
+	s := convertAxes[T](small.first(k))
 	s.axes = linalg.Mul(s.axes, data.centred())
 	linear.ForRows(s.axes, func(_ int, axis []T) {
 		if length := linalg.Norm(axis); length > 0 {
@@ -87,12 +103,12 @@ func byDual[T linalg.Float](ctx context.Context, p *profile, data view[T]) (spec
 	return s, nil
 }
 
-// decomposeGram returns the wanted eigenpairs of a matrix of inner products that
-// were formed in precision T, of data that had been divided by unit.
-func decomposeGram[T linalg.Float](ctx context.Context, p *profile, gram linalg.Matrix[float64], unit float64) (spectrum[float64], error) {
+// decomposeGram returns the first k eigenpairs, or all for k = 0, of a matrix of inner
+// products that were formed in precision T, of data that had been divided by unit.
+func decomposeGram[T linalg.Float](ctx context.Context, p *profile, gram linalg.Matrix[float64], k int, unit float64) (spectrum[float64], error) {
 	jacobi := p.o.jacobi()
 	jacobi.Noise = gramRounding[T](gram.Rows())
-	r, err := svd.Semidefinite(ctx, gram, p.o.Components, jacobi)
+	r, err := svd.Semidefinite(ctx, gram, k, jacobi)
 	if errors.Is(err, svd.ErrNotSemidefinite) { // by rounding alone
 		err = fmt.Errorf("%w (%w)", errDoubt, err)
 	}
@@ -103,8 +119,7 @@ func decomposeGram[T linalg.Float](ctx context.Context, p *profile, gram linalg.
 	for i, value := range r.S {
 		s.variances[i] = value / float64(p.samples-1) * unit * unit
 	}
-	k, _ := p.wanted(s.variances)
-	return s.first(k), nil
+	return s, nil
 }
 
 // bySVD decomposes the centred data, or any other matrix with its scatter:
@@ -137,9 +152,12 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 	data := t.ready()
 	for k := firstBatch(n, d, t.o); ; k = min(2*k, t.o.most(n, d)) {
 		t.o.report("iterating", k, 0)
-		r, err := svd.Truncated(ctx, data.centred(), k, svd.TruncatedOptions{Seed: t.o.Seed, MaxIterations: t.patience(k)})
+		r, err := svd.Truncated(ctx, data.centred(), k, svd.TruncatedOptions{
+			Seed: t.o.Seed, MaxIterations: t.patience(k), NoFallback: t.o.Method == Auto,
+			Tolerance: tolerance[T]() / 2, // a variance is the square of a singular value
+		})
 		if t.o.Method == Auto && errors.Is(err, svd.ErrNoConvergence) {
-			err = fmt.Errorf("%w (the variances fall too slowly)", errDoubt)
+			err = fmt.Errorf("%w (the variances fall too slowly, or too far)", errDoubt)
 		}
 		if err != nil {
 			return spectrum[T]{}, err

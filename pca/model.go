@@ -28,7 +28,12 @@ func newModel[T linalg.Float](p *profile, s spectrum[T], method Method, reason s
 		return nil, fmt.Errorf("%w: %d are asked for, but the number of directions in which the data varies is %d",
 			ErrComponents, p.o.Components, k)
 	}
-	linear.ForRows(s.axes, func(_ int, axis []T) { linear.Orient(axis) })
+	linear.ForRows(s.axes, func(_ int, axis []T) {
+		for _, j := range p.constant {
+			axis[j] = 0 // exactly, whatever new data may hold there
+		}
+		linear.Orient(axis)
+	})
 	m := &Model[T]{profile: *p, axes: s.axes, variances: s.variances, method: method, reason: reason}
 	m.profile.o = Options{
 		Standardize: p.o.Standardize, Whiten: p.o.Whiten,
@@ -77,8 +82,8 @@ func (m *Model[T]) Mean() []float64 { return slices.Clone(m.profile.mean) }
 // A standardised model divides by those that are not zero.
 func (m *Model[T]) Deviations() []float64 { return slices.Clone(m.profile.deviation) }
 
-// ConstantFeatures returns the columns, from 0, that held one value throughout.
-// They take no part in any axis.
+// ConstantFeatures returns the columns, from 0, that held one value throughout, up to
+// its rounding. They take no part in any axis.
 func (m *Model[T]) ConstantFeatures() []int { return slices.Clone(m.profile.constant) }
 
 // FeatureNames returns [Options].FeatureNames.

@@ -47,10 +47,7 @@ type Options struct {
 }
 
 // Progress says what a fit is doing.
-type Progress struct {
-	Stage       string
-	Done, Total int // steps of this stage; Total is 0 when it is unknown
-}
+type Progress = linalg.Progress
 
 // Method is a route to the principal components.
 type Method int

@@ -41,6 +41,15 @@ func (p *profile) weights() []float64 {
 	return weights
 }
 
+// fitWeights is weights with the constant features left out.
+func (p *profile) fitWeights() []float64 {
+	weights := p.weights()
+	for _, j := range p.constant {
+		weights[j] = 0
+	}
+	return weights
+}
+
 // spreads returns the deviations of the features as they are analysed.
 func (p *profile) spreads() []float64 {
 	spreads := slices.Clone(p.deviation)
@@ -98,21 +107,6 @@ func (p *profile) wanted(variances []float64) (k int, enough bool) {
 	return k, k == most
 }
 
-// noise returns, for each feature as it is analysed, the deviation that rounding
-// alone could give it: from storing the entries, from the few operations that
-// made them, and from a decomposition in float64.
-func (p *profile) noise() []float64 {
-	noise := p.weights()
-	arithmetic := 8 * (p.epsilon + linalg.Epsilon[float64]()*math.Sqrt(float64(len(noise))))
-	for j := range p.varying {
-		noise[j] = max(tiny, noise[j]*(p.epsilon/2*math.Abs(p.mean[j])+arithmetic*p.deviation[j]))
-	}
-	for _, j := range p.constant {
-		noise[j] = 0
-	}
-	return noise
-}
-
 // A spectrum is what a method finds: axes as rows, by descending variance.
 type spectrum[T linalg.Float] struct {
 	axes      linalg.Matrix[T]
@@ -126,43 +120,6 @@ func (s spectrum[T]) first(k int) spectrum[T] {
 		axes = axes.Clone() // so that the rest can be freed
 	}
 	return spectrum[T]{axes, s.variances[:k], s.doubts[:k]}
-}
-
-// aboveNoise keeps the wanted components that rounding cannot explain: this is
-// the numerical rank. Each axis is held against the noise of the features that it
-// is made of, so a feature in small units keeps its component.
-func (s spectrum[T]) aboveNoise(p *profile) spectrum[T] {
-	const noDigits = 0.1
-	// The strongest direction in n x d noise is 1 + √(d/n) times its deviation.
-	noise := p.noise()
-	linalg.Scale(1+math.Sqrt(float64(len(noise))/float64(p.samples)), noise)
-	loudest, kept := slices.Max(noise), 0
-	for i, variance := range s.variances {
-		deviation := math.Sqrt(variance)
-		audible := deviation > loudest || deviation > max(tiny, noiseAlong(s.axes.Row(i), noise))
-		if !audible || !(s.doubts[i] < noDigits) || loudest == 0 {
-			continue
-		}
-		if kept < i {
-			copy(s.axes.Row(kept), s.axes.Row(i))
-			s.variances[kept], s.doubts[kept] = variance, s.doubts[i]
-		}
-		kept++
-	}
-	kept, _ = p.wanted(s.variances[:kept])
-	return s.first(kept)
-}
-
-// noiseAlong returns the noise that an axis collects. Entries that are themselves
-// rounding errors do not count.
-func noiseAlong[T linalg.Float](axis []T, noise []float64) float64 {
-	axis = slices.Clone(axis)
-	for j, v := range axis {
-		if math.Abs(float64(v)) < linalg.Epsilon[float64]() {
-			axis[j] = 0
-		}
-	}
-	return weightedNorm(axis, noise)
 }
 
 func weightedNorm[T linalg.Float](v []T, weights []float64) float64 {

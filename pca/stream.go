@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/subspace/subspace/internal/kernel"
@@ -15,16 +14,16 @@ import (
 
 // Stream fits rows that arrive in batches, in one pass and in memory that depends
 // only on the number of features. The result is that of [Fit] on all the rows,
-// and does not depend on how they were batched.
+// and does not depend on how they were batched. A call that fails, or is cancelled,
+// leaves the stream as it was.
 //
 // A Stream is not safe for concurrent use: give each goroutine its own, and merge them.
 type Stream[T linalg.Float] struct {
-	origin  []float64 // the first row; all else is relative to it, so an offset costs no digits
-	waiting []float64 // rows that are not folded in yet
-	folded  int
-	mean    []float64 // of the folded rows
-	scatter *scatter  // of the folded rows about their mean
-	err     error     // a failure that left the sums incomplete
+	origin    []float64 // the first row; all else is relative to it, so an offset costs no digits
+	constants linear.Constants
+	folded    moments   // of the rows before those that wait
+	waiting   []float64 // rows that do not fill a block yet
+	spare     []float64 // room for a block, while a call may yet have to restore waiting
 }
 
 // NewStream returns an empty stream for rows of this many features.
@@ -32,109 +31,112 @@ func NewStream[T linalg.Float](features int) (*Stream[T], error) {
 	if features < 1 {
 		return nil, fmt.Errorf("%w: the data has no columns", ErrShape)
 	}
-	const squares = 12 // a block of rows, the sums, and a factorisation of both
-	d := float64(features)
-	if err := memory.Check(8*squares*d*d, fmt.Sprintf("streaming %d features", features),
+	if err := memory.Check(streamBytes(features), fmt.Sprintf("streaming %d features", features),
 		"fit rows that are in memory instead, by the dual or the iterative method"); err != nil {
 		return nil, err
 	}
-	return &Stream[T]{mean: make([]float64, features), scatter: newScatter(features, !linear.Single[T]())}, nil
+	return &Stream[T]{folded: newMoments(features, !linear.Single[T]())}, nil
 }
 
-// Samples returns the number of rows so far.
-func (s *Stream[T]) Samples() int { return s.folded + len(s.waiting)/len(s.mean) }
+// blockRows rows fill the cache, and are enough to show the rank.
+func blockRows(features int) int { return max(2*features, 1<<20/features) }
 
-// Add takes the rows of x, which the caller may then reuse. A batch of the wrong
-// width, or with NaN or Inf in it, is refused whole and leaves the stream as it
-// was; rows are numbered from the start of the stream. Any other error is final.
+func (s *Stream[T]) features() int { return len(s.folded.mean) }
+
+// Samples returns the number of rows so far.
+func (s *Stream[T]) Samples() int { return s.folded.count + len(s.waiting)/s.features() }
+
+// Add takes the rows of x, which the caller may then reuse. A batch is taken or
+// refused whole. In an error about NaN or Inf, rows are numbered from the start of the stream.
 func (s *Stream[T]) Add(ctx context.Context, x linalg.Matrix[T]) error {
 	n, d := x.Dims()
-	if d != len(s.mean) {
-		return fmt.Errorf("%w: the batch has %d columns, and the stream %d features", ErrShape, d, len(s.mean))
+	if d != s.features() {
+		return fmt.Errorf("%w: the batch has %d columns, and the stream %d features", ErrShape, d, s.features())
+	}
+	if err := ctx.Err(); err != nil || n == 0 {
+		return err
 	}
 	if bad, ok := errors.AsType[*linalg.NonFiniteError](linalg.CheckFinite(x)); ok {
 		bad.Row += s.Samples()
 		return bad
 	}
-	if s.origin == nil && n > 0 {
-		s.origin = linalg.Convert[float64](x.View(0, 0, 1, d)).Row(0)
+	next := *s
+	if next.origin == nil {
+		next.origin, next.constants = linalg.Convert[float64](x.View(0, 0, 1, d)).Row(0), linear.FindConstants(x)
+	} else {
+		next.constants = linear.StillConstant(s.constants, x)
 	}
-	// A block fills the cache, and has enough rows to show the rank.
-	blockRows := max(2*d, 1<<20/d)
-	for start := 0; start < n && s.err == nil; {
-		rows := min(n-start, blockRows-len(s.waiting)/d)
-		linear.ForRows(s.extend(rows), func(i int, row []float64) {
-			clear(row)
-			kernel.For[T]().AddWide(x.Row(start+i), s.origin, row)
-		})
-		if start += rows; len(s.waiting) == blockRows*d {
-			s.fold(ctx)
+	for start, inUse := 0, len(s.waiting) > 0; start < n; {
+		rows := min(n-start, blockRows(d)-len(next.waiting)/d)
+		next.wait(x.View(start, 0, rows, d))
+		if start += rows; len(next.waiting) < blockRows(d)*d {
+			break
 		}
+		var err error
+		if next.folded, err = next.all(ctx); err != nil {
+			return err
+		}
+		if inUse { // by s, which must stay whole until the end
+			next.waiting, next.spare, inUse = next.spare, next.waiting, false
+		}
+		next.waiting = next.waiting[:0]
 	}
-	return s.err
+	*s = next
+	return nil
 }
 
-// extend appends rows to those that wait, and keeps room for one more.
-func (s *Stream[T]) extend(rows int) linalg.Matrix[float64] {
-	d, start := len(s.mean), len(s.waiting)
-	s.waiting = slices.Grow(s.waiting, (rows+1)*d)[:start+rows*d]
-	return linalg.Wrap(rows, d, s.waiting[start:])
-}
-
-// fold moves the waiting rows into the sums.
-func (s *Stream[T]) fold(ctx context.Context) {
-	d := len(s.mean)
-	n := len(s.waiting) / d
-	if n == 0 || s.err != nil {
-		return
+// wait appends rows to those that wait.
+func (s *Stream[T]) wait(x linalg.Matrix[T]) {
+	n, d := x.Dims()
+	start := len(s.waiting)
+	if size := start + n*d; size > cap(s.waiting) {
+		s.waiting = append(kernel.Alloc[float64](min(max(size, 4*start), blockRows(d)*d))[:0], s.waiting...)
 	}
-	rows := linalg.Wrap(n+1, d, s.waiting[:(n+1)*d])
-	block := rows.View(0, 0, n, d)
-	mean := linalg.ColumnMeans(block)
-	linear.ForRows(block, func(_ int, row []float64) { linalg.Axpy(-1, mean, row) })
-	s.waiting = s.waiting[:0]
-	s.absorb(ctx, rows, n, mean)
+	s.waiting = s.waiting[:start+n*d]
+	linear.ForRows(linalg.Wrap(n, d, s.waiting[start:]), func(i int, row []float64) {
+		clear(row)
+		kernel.For[T]().AddWide(x.Row(i), s.origin, row)
+	})
 }
 
-// absorb joins a group of n samples to the sums. All rows but the last have the
-// group's scatter about its mean. The last is set to supply the scatter between
-// the two means: the update of Chan, Golub and LeVeque.
-func (s *Stream[T]) absorb(ctx context.Context, rows linalg.Matrix[float64], n int, mean []float64) {
-	share := float64(n) / float64(s.folded+n)
-	between, weight := rows.Row(rows.Rows()-1), math.Sqrt(share*float64(s.folded))
-	for j := range mean {
-		step := mean[j] - s.mean[j]
-		between[j] = weight * step
-		s.mean[j] += share * step
+// all returns the moments of all rows, those that wait included.
+func (s *Stream[T]) all(ctx context.Context) (moments, error) {
+	rows := linalg.Wrap(len(s.waiting)/s.features(), s.features(), s.waiting)
+	if rows.Rows() == 0 {
+		return s.folded, ctx.Err()
 	}
-	s.folded += n
-	s.err = s.scatter.add(ctx, rows)
+	mean := linalg.ColumnMeans(rows)
+	return s.folded.join(ctx, rows.Minus(mean), rows.Rows(), mean)
 }
 
-// Merge adds the rows that another stream has taken. Both remain usable.
+// Merge adds the rows that another stream has taken, and leaves that one as it is.
 func (s *Stream[T]) Merge(ctx context.Context, other *Stream[T]) error {
-	d := len(s.mean)
-	if len(other.mean) != d {
-		return fmt.Errorf("%w: one stream has %d features, and the other %d", ErrShape, d, len(other.mean))
+	if other.features() != s.features() {
+		return fmt.Errorf("%w: one stream has %d features, and the other %d", ErrShape, s.features(), other.features())
 	}
-	other.fold(ctx)
-	if err := errors.Join(s.err, other.err); err != nil || other.folded == 0 {
+	theirs, err := other.all(ctx)
+	if err != nil || theirs.count == 0 {
 		return err
 	}
-	root, err := other.scatter.root(ctx)
+	root, err := theirs.scatter.root(ctx)
 	if err != nil {
 		return err
 	}
-	if s.origin == nil {
-		s.origin = other.origin
+	next := *s
+	if next.origin == nil {
+		next.origin, next.constants = other.origin, other.constants
+	} else {
+		next.constants = linear.CommonConstants[T](s.constants, other.constants)
 	}
-	rows, mean := linalg.New[float64](root.Rows()+1, d), make([]float64, d)
-	rows.View(0, 0, root.Rows(), d).CopyFrom(root)
+	mean := make([]float64, s.features())
 	for j := range mean {
-		mean[j] = other.origin[j] - s.origin[j] + other.mean[j]
+		mean[j] = other.origin[j] - next.origin[j] + theirs.mean[j]
 	}
-	s.absorb(ctx, rows, other.folded, mean)
-	return s.err
+	if next.folded, err = s.folded.join(ctx, root.T().T(), theirs.count, mean); err != nil {
+		return err
+	}
+	*s = next
+	return nil
 }
 
 // Fit returns the model of the rows so far; more may be added afterwards. The
@@ -143,26 +145,26 @@ func (s *Stream[T]) Fit(ctx context.Context, o Options) (*Model[T], error) {
 	if o.Method != Auto && o.Method != Direct {
 		return nil, fmt.Errorf("%w: the %v method needs all rows at once; a stream uses the direct one", ErrOptions, o.Method)
 	}
-	if err := o.check(s.Samples(), len(s.mean)); err != nil {
+	if err := o.check(s.Samples(), s.features()); err != nil {
 		return nil, err
 	}
 	return s.fit(ctx, o, "the rows were streamed")
 }
 
 func (s *Stream[T]) fit(ctx context.Context, o Options, reason string) (*Model[T], error) {
-	if s.fold(ctx); s.err != nil {
-		return nil, s.err
-	}
-	p := &profile{o: o, samples: s.folded, mean: slices.Clone(s.mean), constant: slices.Clone(s.scatter.empty), epsilon: linalg.Epsilon[T]()}
-	linalg.Axpy(1, s.origin, p.mean)
-	p.deviation = s.scatter.lengths()
-	linalg.Scale(1/math.Sqrt(float64(p.samples-1)), p.deviation)
-	if err := p.checkRange(); err != nil {
-		return nil, err
-	}
-	found, err := s.scatter.decompose(ctx, p)
+	all, err := s.all(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return newModel(p, convertAxes[T](found).aboveNoise(p), Direct, reason)
+	p := &profile{o: o, samples: all.count, mean: slices.Clone(all.mean), deviation: all.deviations(), epsilon: linalg.Epsilon[T]()}
+	linalg.Axpy(1, s.origin, p.mean)
+	p.setConstants(s.constants)
+	if err := p.checkRange(); err != nil {
+		return nil, err
+	}
+	found, err := all.scatter.decompose(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(p, convertAxes[T](found), Direct, reason)
 }

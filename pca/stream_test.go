@@ -1,6 +1,7 @@
 package pca_test
 
 import (
+	"context"
 	"math"
 	"runtime"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/subspace/subspace/internal/testmat"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 )
@@ -52,8 +54,8 @@ func TestLongStreams(t *testing.T) {
 	}
 }
 
-// What comes late may be unlike all before it. Fit folds the waiting rows in, so
-// calling it often makes many small blocks.
+// What comes late may be unlike all before it. Merging short streams makes many
+// small blocks.
 func TestStreamFollowsChangingData(t *testing.T) {
 	for name, change := range map[string]func(row []float64){
 		"a distant cluster":   func(row []float64) { linalg.Axpy(1e7, []float64{1, 2, 3, 4}, row) },
@@ -70,9 +72,8 @@ func TestStreamFollowsChangingData(t *testing.T) {
 			if i >= 70 {
 				change(row)
 			}
-			require.NoError(t, s.Add(t.Context(), x.View(i, 0, 1, 4)))
 			if i%10 == 9 {
-				variancesOf(t, s)
+				require.NoError(t, s.Merge(t.Context(), streamOf(t, x.View(i-9, 0, 10, 4), 1)))
 			}
 		}
 		want := exactVariances(x)
@@ -126,4 +127,34 @@ func TestStreamMemoryDoesNotGrow(t *testing.T) {
 		}
 	}), 20*8*40_000*32/4.0)
 	runtime.KeepAlive(s)
+}
+
+// A call is cancelled at each point at which it looks, until it gets through.
+func TestACancelledCallChangesNothing(t *testing.T) {
+	const d = 128 // 8192 rows to a block
+	for _, condition := range []float64{10, 1e7} {
+		x := planted(1, 20_000, d, 0, geometric(d, condition))
+		head, rest := x.View(0, 0, 300, d), x.View(300, 0, x.Rows()-300, d)
+		before := variancesOf(t, streamOf(t, head, 300))
+		s, other := streamOf(t, head, 300), streamOf(t, head, 300)
+		untilDone := func(call func(context.Context) error) {
+			for looks := 0; ; looks = 2*looks + 1 {
+				err := call(testmat.Countdown(t.Context(), looks))
+				if err == nil {
+					require.Positive(t, looks)
+					return
+				}
+				require.ErrorIs(t, err, context.Canceled)
+				require.Equal(t, before, variancesOf(t, s), "after %d looks", looks)
+				require.Equal(t, before, variancesOf(t, other), "after %d looks", looks)
+			}
+		}
+		untilDone(func(ctx context.Context) error { _, err := s.Fit(ctx, pca.Options{}); return err })
+		untilDone(func(ctx context.Context) error { return s.Merge(ctx, other) })
+		assert.Equal(t, [2]int{600, 300}, [2]int{s.Samples(), other.Samples()})
+
+		s = streamOf(t, head, 300)
+		untilDone(func(ctx context.Context) error { return s.Add(ctx, rest) })
+		assert.Equal(t, variancesOf(t, streamOf(t, x, x.Rows())), variancesOf(t, s))
+	}
 }

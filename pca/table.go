@@ -22,6 +22,9 @@ type table[T linalg.Float] struct {
 	origin []T
 	drift  []float64
 	widen  bool // multiply float32 data in float64
+
+	constants      linear.Constants
+	nearlyConstant bool // some of those differ in their last bits, so centring does not remove them
 }
 
 func newTable[T linalg.Float](x linalg.Matrix[T], o Options) (*table[T], error) {
@@ -29,28 +32,19 @@ func newTable[T linalg.Float](x linalg.Matrix[T], o Options) (*table[T], error) 
 	n, d := x.Dims()
 	t := &table[T]{x: x, origin: make([]T, d), drift: make([]float64, d)}
 	t.profile = profile{o: o, samples: n, mean: linalg.ColumnMeans(x), epsilon: linalg.Epsilon[T]()}
-	first := x.Row(0)
 	for j, mean := range t.mean {
 		if !linear.Finite(mean) {
 			return nil, linear.ExplainNonFinite(x)
 		}
 		t.origin[j] = T(mean)
 		t.drift[j] = mean - float64(t.origin[j])
-		if t.origin[j] == first[j] {
-			t.constant = append(t.constant, j)
-		}
 	}
-	t.constant = columnsEqualTo(x, first, t.constant)
+	t.constants = linear.FindConstants(x)
+	t.setConstants(t.constants)
+	if t.nearlyConstant = slices.ContainsFunc(t.constants, func(r linear.Range) bool { return !r.Flat() }); t.nearlyConstant {
+		return t, t.measure()
+	}
 	return t, nil
-}
-
-// columnsEqualTo narrows a list of columns to those in which every row of x equals want.
-func columnsEqualTo[T linalg.Float](x linalg.Matrix[T], want []T, columns []int) []int {
-	for i := 0; i < x.Rows() && len(columns) > 0; i++ {
-		row := x.Row(i)
-		columns = slices.DeleteFunc(columns, func(j int) bool { return row[j] != want[j] })
-	}
-	return columns
 }
 
 // measure finds the deviations, and the drift to full precision, in one pass.
@@ -83,6 +77,7 @@ func (t *table[T]) measure() error {
 			t.deviation[j] = linalg.Norm(column) / math.Sqrt(float64(n-1))
 		}
 	}
+	t.setConstants(t.constants)
 	return t.checkRange()
 }
 
@@ -127,10 +122,10 @@ func (t *table[T]) measureFrom(scatter linalg.Matrix[float64]) error {
 
 // finishScatter moves a scatter matrix from the origin to the true mean, and standardises it.
 func (t *table[T]) finishScatter(scatter linalg.Matrix[float64]) {
-	if linalg.MaxAbs(t.drift) == 0 && !t.o.Standardize {
+	if linalg.MaxAbs(t.drift) == 0 && !t.o.Standardize && !t.nearlyConstant {
 		return
 	}
-	weights, n := t.weights(), float64(t.samples)
+	weights, n := t.fitWeights(), float64(t.samples)
 	linear.ForRows(scatter, func(i int, row []float64) {
 		for j, drift := range t.drift {
 			row[j] = (row[j] - n*(t.drift[i]*drift)) * (weights[i] * weights[j])
@@ -140,6 +135,11 @@ func (t *table[T]) finishScatter(scatter linalg.Matrix[float64]) {
 
 // squaresSafely reports whether products of the data stay within T's range.
 func (t *table[T]) squaresSafely() bool {
+	for _, r := range t.constants {
+		if !r.Flat() && !inRange[T](r.High-r.Low) {
+			return false
+		}
+	}
 	for j := range t.varying {
 		if !inRange[T](t.deviation[j]) {
 			return false
@@ -172,7 +172,7 @@ func (t *table[T]) raw() view[T] { return view[T]{t.x, t.origin, t.drift, 1} }
 
 // ready returns the data for a method that cannot correct its result afterwards.
 func (t *table[T]) ready() view[T] {
-	if t.o.Standardize || !t.squaresSafely() || t.drifts() {
+	if t.o.Standardize || t.nearlyConstant || !t.squaresSafely() || t.drifts() {
 		return normalize[T](t)
 	}
 	return t.raw()
@@ -184,7 +184,7 @@ func normalize[To, T linalg.Float](t *table[T]) view[To] {
 	n, d := t.x.Dims()
 	_, exponent := math.Frexp(slices.Max(t.spreads()))
 	v := view[To]{linalg.New[To](n, d), make([]To, d), make([]float64, d), math.Ldexp(1, exponent)}
-	weights := t.weights()
+	weights := t.fitWeights()
 	linalg.Scale(1/v.unit, weights)
 	linear.ForRows(v.x, func(i int, row []To) {
 		for j, value := range t.x.Row(i) {

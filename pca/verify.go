@@ -20,8 +20,10 @@ import (
 var errDoubt = errors.New("fell short")
 
 // tolerance is the relative error in a variance that the automatic choice allows.
-func tolerance[T linalg.Float]() float64 {
-	if linear.Single[T]() {
+func tolerance[T linalg.Float]() float64 { return toleranceAt(linalg.Epsilon[T]()) }
+
+func toleranceAt(epsilon float64) float64 {
+	if epsilon > linalg.Epsilon[float64]() {
 		return 1e-3
 	}
 	return 1e-8
@@ -144,10 +146,7 @@ func (s spectrum[T]) orthogonal(suspects []int) bool {
 func (t *table[T]) confirms(s spectrum[T], suspects []int) bool {
 	const rowsPerBlock = 1 << 14
 	n, d := t.x.Dims()
-	probes, weights := linalg.New[T](len(suspects), d), t.weights()
-	for _, j := range t.constant {
-		weights[j] = 0
-	}
+	probes, weights := linalg.New[T](len(suspects), d), t.fitWeights()
 	linear.ForRows(probes, func(p int, probe []T) {
 		gain := 1 / math.Sqrt(s.variances[suspects[p]])
 		for j, v := range s.axes.Row(suspects[p]) {
@@ -211,6 +210,6 @@ func (t *table[T]) hidesMore(s spectrum[T]) bool {
 	linalg.MulVecInto(direction, -1, s.axes.T(), parts, 1)
 
 	score()
-	left, noise := linalg.Norm(scores)/math.Sqrt(float64(n-1)), weightedNorm(direction, t.noise())
+	left, noise := linalg.Norm(scores)/math.Sqrt(float64(n-1)), weightedNorm(direction, t.noise(1))
 	return !linear.Finite(noise) || !(left <= noise)
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -111,19 +110,6 @@ func TestCancellation(t *testing.T) {
 	})
 }
 
-// A countdown is a context that is cancelled once it has been asked so many times.
-type countdown struct {
-	context.Context
-	left atomic.Int64
-}
-
-func (c *countdown) Err() error {
-	if c.left.Add(-1) < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 // Grading and a low rank take a matrix through nearly every stage.
 func TestCancellationAtEveryStage(t *testing.T) {
 	const m, n = 60, 30
@@ -133,10 +119,8 @@ func TestCancellationAtEveryStage(t *testing.T) {
 	}
 	for _, o := range []svd.Options{{}, {NoGuess: true}} {
 		want := decompose(t, a, o)
-		for asked := int64(0); ; asked++ {
-			ctx := &countdown{Context: t.Context()}
-			ctx.left.Store(asked)
-			got, err := svd.Decompose(ctx, a, o)
+		for asked := 0; ; asked++ {
+			got, err := svd.Decompose(testmat.Countdown(t.Context(), asked), a, o)
 			if err == nil {
 				assert.True(t, sameResult(want, got))
 				break

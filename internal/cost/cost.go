@@ -40,3 +40,9 @@ func SVDBytes(rows, cols, size int) float64 {
 	short, long := sides(rows, cols)
 	return float64(size)*short*(3*long+6*short) + 8*6*short*short
 }
+
+// SemidefiniteBytes is that for k eigenvectors, or all for k = 0, of a float64 matrix
+// of this size and at most this rank.
+func SemidefiniteBytes(size, rank, k int) float64 {
+	return 8*3*float64(size)*float64(rank) + 8*8*float64(rank)*float64(rank)
+}

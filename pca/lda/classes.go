@@ -73,6 +73,9 @@ func summarize[T linalg.Float](x linalg.Matrix[T], g groups, sameUnits bool) (*c
 		measure(deviations[start:end], c.means.View(0, start, len(g.labels), end-start), x.View(0, start, n, end-start), c.origin[start:end], g)
 	})
 
+	for _, r := range linear.FindConstants(x) {
+		deviations[r.Column] = 0
+	}
 	widest := slices.Max(deviations)
 	c.weights = make([]float64, d)
 	for j, deviation := range deviations {

@@ -40,8 +40,9 @@ const NoShrinkage = -1
 // Options configure a fit. The zero value suits most data.
 type Options struct {
 	// Shrinkage is the weight, up to 1, of the diagonal in the covariance within
-	// classes. Zero chooses it: by Ledoit and Wolf's rule, or none when there are
-	// 20 samples for each feature.
+	// classes. Zero chooses it by leave-one-out cross-validation, from Ledoit and
+	// Wolf's estimate down to none. There is no shrinkage when there are at least 20
+	// samples for each feature.
 	Shrinkage float64
 
 	// SameUnits shrinks towards a multiple of the identity instead, which suits
@@ -149,13 +150,13 @@ func discriminate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], g gro
 	if err != nil {
 		return solution{}, err
 	}
-	w, shrinkage, err := newWhitener(ctx, c, o)
+	mean, between := c.between(priors)
+	w, err := newWhitening(ctx, c, problem{g, priors, between}, o)
 	if err != nil {
 		return solution{}, err
 	}
 
-	mean, between := c.between(priors)
-	round, err := w.apply(between)
+	round, err := w.apply(between, w.means)
 	if err != nil {
 		return solution{}, err
 	}
@@ -170,13 +171,17 @@ func discriminate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], g gro
 	ratios := shares(r.S[:min(len(r.S), len(priors)-1)])
 	directions := r.Vt.View(0, 0, len(ratios), x.Cols())
 
-	axes, err := w.apply(directions)
+	coordinates, err := w.coordinates(directions)
+	if err != nil {
+		return solution{}, err
+	}
+	axes, err := w.apply(directions, coordinates)
 	if err != nil {
 		return solution{}, err
 	}
 	centroids := linalg.Mul(between, axes.T())
 	scaleColumns(axes, c.weights)
-	return solution{axes, centroids, mean, ratios, shrinkage}, nil
+	return solution{axes, centroids, mean, ratios, w.shrinkage}, nil
 }
 
 // shares returns the squares of the singular values above rounding noise, as parts of their sum.

@@ -221,9 +221,13 @@ func TestProbabilitiesAreBayesRule(t *testing.T) {
 				continue
 			}
 			o.Priors = []float64{1, 2, 3, 4}
-			want, shrinkage := textbook(x, labels, priors, o)
+			m, chosen := fit(t, x, labels, o), o
+			if o.Shrinkage == 0 { // the search divides Ledoit and Wolf's estimate by fours
+				_, most := textbook(x, labels, priors, o)
+				chosen.Shrinkage = most / math.Pow(4, max(0, math.Round(math.Log2(most/m.Shrinkage())/2)))
+			}
+			want, shrinkage := textbook(x, labels, priors, chosen)
 			first := x.View(0, 0, len(want)/4, shape[1])
-			m := fit(t, x, labels, o)
 			assert.InDelta(t, shrinkage, m.Shrinkage(), 1e-10, "%v %+v", shape, o)
 			assert.InDeltaSlice(t, want, probabilities(t, m, first), 1e-9, "%v %+v", shape, o)
 			single := fit(t, linalg.Convert[float32](x), labels, o)
