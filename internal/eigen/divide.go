@@ -8,24 +8,40 @@ import (
 
 	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
 // leafSize is the largest block that implicitQL solves faster than a merge.
 const leafSize = 20
 
+// diagonalize replaces the diagonal d of a tridiagonal matrix by its eigenvalues, in no
+// order, and q by their eigenvectors, as rows. See [solver.solve] for keep.
+func diagonalize[T linalg.Float](ctx context.Context, d, e []float64, q linalg.Matrix[T], keep int) {
+	n := len(d)
+	q.Zero()
+	if n <= leafSize {
+		implicitQL(d, e, q)
+		return
+	}
+	space, loan := scratch.Borrow[T](2*n, n)
+	defer loan.Return()
+	s := solver[T]{d, e, q, space.View(0, 0, n, n), space.View(n, 0, n, n)}
+	s.solve(ctx, 0, n, keep)
+}
+
 // A solver diagonalises a tridiagonal matrix by Cuppen's divide and conquer. The
 // block of rows [lo, hi) touches only that square of each matrix, so the halves
 // can run side by side.
-type solver struct {
+type solver[T linalg.Float] struct {
 	d, e          []float64
-	q             matrix // eigenvectors as rows, in the order of d
-	gathered, mix matrix // scratch
+	q             linalg.Matrix[T] // eigenvectors as rows, in the order of d
+	gathered, mix linalg.Matrix[T] // scratch
 }
 
 // solve finds at least the keep largest eigenpairs of a block. Eigenvalues whose
-// vectors it skips become -Inf.
-func (s *solver) solve(ctx context.Context, lo, hi, keep int) {
+// vectors it skips become -Inf, unless keep is 0, which asks for the values alone.
+func (s *solver[T]) solve(ctx context.Context, lo, hi, keep int) {
 	n := hi - lo
 	if n <= leafSize {
 		implicitQL(s.d[lo:hi], s.e[lo:hi], s.q.View(lo, lo, n, n))
@@ -59,27 +75,27 @@ const (
 )
 
 // A rankOne is the matrix diag(d) + rho*zᵀz, in the basis of q's rows.
-type rankOne struct {
+type rankOne[T linalg.Float] struct {
 	d, z    []float64
 	rho     float64
-	q       matrix
+	q       linalg.Matrix[T]
 	support []support
 }
 
 // merge joins the eigenpairs of two halves.
-func (s *solver) merge(lo, mid, hi int, coupling float64, keep int) {
+func (s *solver[T]) merge(lo, mid, hi int, coupling float64, keep int) {
 	n, half := hi-lo, mid-lo
-	p := rankOne{s.d[lo:hi], make([]float64, n), 2 * math.Abs(coupling), s.q.View(lo, lo, n, n), make([]support, n)}
+	p := rankOne[T]{s.d[lo:hi], make([]float64, n), 2 * math.Abs(coupling), s.q.View(lo, lo, n, n), make([]support, n)}
 	for i := range n {
 		if i < half {
-			p.z[i] = p.q.At(i, half-1) / math.Sqrt2
+			p.z[i] = float64(p.q.At(i, half-1)) / math.Sqrt2
 		} else {
-			p.z[i], p.support[i] = p.q.At(i, half)/math.Copysign(math.Sqrt2, coupling), secondHalf
+			p.z[i], p.support[i] = float64(p.q.At(i, half))/math.Copysign(math.Sqrt2, coupling), secondHalf
 		}
 	}
 	live, deflated := p.deflate()
 	k := len(live)
-	equation := newSecular(pick(p.d, live), pick(p.z, live), p.rho)
+	equation := newSecular[T](pick(p.d, live), pick(p.z, live), p.rho)
 	equation.solve()
 
 	// Group the live vectors by support, so that the products skip the zero blocks.
@@ -109,7 +125,7 @@ func (s *solver) merge(lo, mid, hi int, coupling float64, keep int) {
 	copy(p.d[k:], pick(p.d, deflated))
 	for j, root := range equation.roots {
 		p.d[j] = root.origin + root.offset
-		if j < skipped {
+		if j < skipped && keep > 0 {
 			p.d[j] = math.Inf(-1)
 		}
 	}
@@ -118,12 +134,12 @@ func (s *solver) merge(lo, mid, hi int, coupling float64, keep int) {
 // deflate sets aside the rows that are eigenvectors already: those with a tiny
 // weight and, after a rotation, one of each two with nearly equal d. The live
 // rows come back in increasing order of d.
-func (p rankOne) deflate() (live, deflated []int) {
+func (p rankOne[T]) deflate() (live, deflated []int) {
 	order := inplace.Sequence(len(p.d))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(p.d[a], p.d[b]) })
 	live = order[:0]
 	for _, i := range order {
-		tolerance := max(2*roundoff*math.Abs(p.d[i]), negligible)
+		tolerance := max(2*roundoff[T]()*math.Abs(p.d[i]), negligible)
 		if p.rho*math.Abs(p.z[i]) <= tolerance {
 			deflated = append(deflated, i)
 			continue
@@ -134,7 +150,7 @@ func (p rankOne) deflate() (live, deflated []int) {
 			if math.Abs((p.d[i]-p.d[last])*p.z[last]*p.z[i]) <= tolerance*square {
 				weight := math.Sqrt(square)
 				cos, sin := p.z[i]/weight, p.z[last]/weight
-				linalg.Rotate(p.q.Row(last), p.q.Row(i), cos, sin)
+				linalg.Rotate(p.q.Row(last), p.q.Row(i), T(cos), T(sin))
 				moved := (p.d[i] - p.d[last]) * sin * sin
 				p.d[last], p.d[i], p.z[i] = p.d[last]+moved, p.d[i]-moved, weight
 				if p.support[last] != p.support[i] {

@@ -21,13 +21,13 @@ import (
 const leastSaved = 96
 
 // An earlyStop decides when the reduction holds the k largest eigenpairs.
-type earlyStop struct {
+type earlyStop[T linalg.Float] struct {
 	k       int
 	nextTry int // the largest remainder at which to test
 }
 
 // reached is given the lower triangle of what is not yet in t.
-func (s *earlyStop) reached(ctx context.Context, t tridiagonal, rest matrix) bool {
+func (s *earlyStop[T]) reached(ctx context.Context, t tridiagonal[T], rest linalg.Matrix[T]) bool {
 	size := rest.Rows()
 	if size > s.nextTry || size < max(leastSaved, len(t.diagonal)/4) {
 		return false
@@ -35,29 +35,29 @@ func (s *earlyStop) reached(ctx context.Context, t tridiagonal, rest matrix) boo
 	d, e, joint := t.diagonal[size:], t.offDiagonal[size:], math.Abs(t.offDiagonal[size-1])
 	norm := linalg.MaxAbs(d) + 2*linalg.MaxAbs(e)
 	bound := belowLargest(d, e, s.k, norm)
-	if s.nextTry = size - len(d)/16; !vanishesAtJoint(d, e, joint, bound, roundoff*norm) {
+	if s.nextTry = size - len(d)/16; !vanishesAtJoint(d, e, joint, bound, roundoff[T]()*norm) {
 		return false
 	}
 
-	// bound·I - A is positive definite if its Cholesky factor has full rank.
+	// bound·I - A is positive definite if it has a Cholesky factor.
 	s.nextTry = size * 3 / 4
 	margin := t.reflectors.View(len(d), 0, size, size) // the rows that are still free
 	for i := range size {
 		row := margin.Row(i)[:i+1]
 		copy(row, rest.Row(i))
 		linalg.Scale(-1, row)
-		row[i] += bound
+		row[i] += T(bound)
 	}
-	margin.Row(size - 1)[size-1] -= joint
-	root, err := inplace.Cholesky(ctx, margin, 0)
-	return err == nil && root.Rows() == size
+	margin.Row(size - 1)[size-1] -= T(joint)
+	margin.MirrorLower()
+	return inplace.DefiniteCholesky(ctx, margin) == nil
 }
 
 // belowLargest returns a number just under the k-th largest eigenvalue of a
 // tridiagonal matrix, by bisection. x·I - T has a negative pivot for each one above x.
 func belowLargest(d, e []float64, k int, norm float64) float64 {
 	low, high := -norm, norm
-	for high-low > max(1e-3*math.Abs(high), 4*roundoff*norm, negligible) {
+	for high-low > max(1e-3*math.Abs(high), 4*roundoff[float64]()*norm, negligible) {
 		x, above, owed := (low+high)/2, 0, 0.0
 		for i := range d {
 			pivot := x - d[i] - owed

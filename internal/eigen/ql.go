@@ -4,13 +4,14 @@ import (
 	"math"
 
 	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/linalg"
 )
 
 // implicitQL diagonalises a small tridiagonal matrix with Wilkinson's shift. It
 // leaves the eigenvalues in d and, given a q of zeros, the eigenvectors in its
 // rows. The last element of e is scratch.
-func implicitQL(d, e []float64, q matrix) {
-	n, set := len(d), kernel.For[float64]()
+func implicitQL[T linalg.Float](d, e []float64, q linalg.Matrix[T]) {
+	n, set := len(d), kernel.For[T]()
 	data, stride := q.Data(), q.Stride()
 	e[n-1] = 0
 	for i := range n {
@@ -20,7 +21,7 @@ func implicitQL(d, e []float64, q matrix) {
 		// Two or three passes are usual. Giving up would leave q orthogonal.
 		for range 50 {
 			high := low
-			for math.Abs(e[high]) > max(roundoff*math.Abs(d[high]), negligible) {
+			for math.Abs(e[high]) > max(roundoff[T]()*math.Abs(d[high]), negligible) {
 				high++
 			}
 			if high == low {
@@ -44,7 +45,7 @@ func implicitQL(d, e []float64, q matrix) {
 				mixed := (d[i]-below)*sin + 2*cos*coupling
 				moved = sin * mixed
 				d[i+1], lead = below+moved, cos*mixed-coupling
-				set.Rotate(data[i*stride:][:n], data[(i+1)*stride:], cos, sin)
+				set.Rotate(data[i*stride:][:n], data[(i+1)*stride:], T(cos), T(sin))
 			}
 			d[low] -= moved
 			e[low], e[high] = lead, 0

@@ -5,11 +5,13 @@ import (
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
 )
 
 // A secular is the equation f(x) = 1/rho + Σ z[i]²/(d[i]-x) = 0, whose roots are
 // the eigenvalues of diag(d) + rho*zᵀz. The poles d increase, and a root follows each.
-type secular struct {
+// It is solved in float64, which has the range for graded poles, but only to T's precision.
+type secular[T linalg.Float] struct {
 	d, z  []float64
 	rho   float64
 	roots []root
@@ -19,14 +21,14 @@ type secular struct {
 // its distance to that pole.
 type root struct{ origin, offset float64 }
 
-func newSecular(d, z []float64, rho float64) *secular {
-	return &secular{d, z, rho, make([]root, len(d))}
+func newSecular[T linalg.Float](d, z []float64, rho float64) *secular[T] {
+	return &secular[T]{d, z, rho, make([]root, len(d))}
 }
 
 // solve finds the roots. It then replaces z by the weights for which the computed
 // roots are exact, which is what makes the eigenvectors orthogonal (Gu and
 // Eisenstat 1995).
-func (s *secular) solve() {
+func (s *secular[T]) solve() {
 	k, set := len(s.d), kernel.For[float64]()
 	scratch := make([]float64, k)
 	parallel.Ranges(k, 32, func(start, end int) {
@@ -56,32 +58,36 @@ func (s *secular) solve() {
 
 // eigenvectors fills the rows of out for the last roots, with the poles in the
 // given order.
-func (s *secular) eigenvectors(out matrix, order []int) {
+func (s *secular[T]) eigenvectors(out linalg.Matrix[T], order []int) {
 	set, d, z := kernel.For[float64](), pick(s.d, order), pick(s.z, order)
 	roots := s.roots[len(s.roots)-out.Rows():]
 	parallel.Rows(len(roots), 4*len(d), func(start, end int) {
+		row, loan := kernel.Borrow[float64](len(d))
+		defer loan.Return()
 		for j := start; j < end; j++ {
-			row := out.Row(j)
 			_, square := set.Poles(d, z, row, roots[j].origin, roots[j].offset)
-			set.Scale(1/math.Sqrt(square), row, row)
+			kernel.For[T]().Narrow(1/math.Sqrt(square), row, out.Row(j))
 		}
 	})
 }
 
 // findRoot models f by a constant and two poles, and steps to the model's root
 // inside a shrinking bracket (R.-C. Li, LAPACK Working Note 89).
-func (s *secular) findRoot(j int, terms []float64) root {
+func (s *secular[T]) findRoot(j int, terms []float64) root {
 	d, z, set := s.d, s.z, kernel.For[float64]()
 	if len(d) == 1 {
 		return root{d[0], s.rho * z[0] * z[0]}
 	}
 	outermost := j == len(d)-1
 	left, near := min(j, len(d)-2), j // the model's poles are left and left+1
-	low, high := 0.0, s.rho*(1+8*roundoff)
-	if !outermost {
+	low, high := 0.0, 0.0
+	if outermost {
+		high = s.rho * linalg.Dot(z, z) * (1 + 8*roundoff[T]())
+	} else {
 		high = d[j+1] - d[j]
 	}
 	offset, previous, fixedWeight := high/2, 0.0, !outermost
+	tolerance := max(roundoff[float64](), roundoff[T]()/16) // float64 can afford a margin for float32
 	for iteration := range 200 {
 		below, belowSlope := set.Poles(d[:left+1], z, terms, d[near], offset)
 		above, aboveSlope := set.Poles(d[left+1:], z[left+1:], terms[left+1:], d[near], offset)
@@ -89,7 +95,7 @@ func (s *secular) findRoot(j int, terms []float64) root {
 		if iteration == 0 && !outermost && f < 0 {
 			near, offset, low, high = j+1, -offset, -high, 0
 		}
-		if math.Abs(f) <= roundoff*(4*(math.Abs(below)+math.Abs(above))+2/s.rho+math.Abs(offset)*slope) {
+		if math.Abs(f) <= tolerance*(4*(math.Abs(below)+math.Abs(above))+2/s.rho+math.Abs(offset)*slope) {
 			break
 		}
 		if f < 0 {
@@ -114,7 +120,7 @@ func (s *secular) findRoot(j int, terms []float64) root {
 			belowSlope = slope - aboveSlope
 		}
 		next := modelRoot(f, d[left]-d[near], d[left+1]-d[near], offset, belowSlope, aboveSlope, outermost)
-		if math.Abs(next-offset) <= 4*roundoff*math.Abs(offset) {
+		if math.Abs(next-offset) <= 4*roundoff[float64]()*math.Abs(offset) {
 			break
 		}
 		if !(low < next && next < high) {

@@ -5,32 +5,33 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
-// A workspace is scratch memory for a problem whose size is padded to whole vectors.
-type workspace struct {
-	a, reflectors  matrix // square
-	pairs, swapped matrix // of one panel of the tridiagonalisation
-	sums           matrix // two rows for each part of a matrix-vector product
-	lists          matrix // three rows: the tridiagonal matrix and the reflectors' factors
-	weights        []float64
+// A workspace is scratch memory for a problem whose size is padded to whole cache lines.
+type workspace[T linalg.Float] struct {
+	a, reflectors         linalg.Matrix[T] // square
+	pairs, swapped        linalg.Matrix[T] // of one panel of the tridiagonalisation
+	sums                  linalg.Matrix[T] // two rows for each part of a matrix-vector product
+	tau, weights          []T
+	diagonal, offDiagonal []float64
 }
 
-func padded(n int) int { return (n + 7) &^ 7 }
+func padded[T linalg.Float](n int) int {
+	perLine := 64 / kernel.Size[T]()
+	return (n + perLine - 1) &^ (perLine - 1)
+}
 
-func borrowWorkspace(n int) (w workspace, loan *kernel.Loan) {
-	n = padded(n)
-	rows, stride := 2*n+4*panelSteps+2*partsFor(n)+3, kernel.PaddedStride[float64](n)
-	space, loan := kernel.Borrow[float64](rows*stride + 2*panelSteps)
+func (w *workspace[T]) borrow(n int) *kernel.Loan {
+	both := make([]float64, 2*n)
+	w.diagonal, w.offDiagonal = both[:n], both[n:]
+	n = padded[T](n)
+	rows, stride := 2*n+4*panelSteps+2*partsFor(n)+1, kernel.PaddedStride[T](n)
+	space, loan := kernel.Borrow[T](rows*stride + 2*panelSteps)
 	all, next := linalg.Wrap(rows, stride, space[:rows*stride]), 0
-	take := func(count int) matrix {
+	take := func(count int) linalg.Matrix[T] {
 		next += count
 		return all.View(next-count, 0, count, n)
 	}
 	w.a, w.reflectors = take(n), take(n)
 	w.pairs, w.swapped, w.sums = take(2*panelSteps), take(2*panelSteps), take(2*partsFor(n))
-	w.lists, w.weights = take(3), space[rows*stride:]
-	return w, loan
-}
-
-func rowsOf(m matrix) kernel.Rows[float64] {
-	return kernel.Rows[float64]{Data: m.Data(), Row: m.Stride()}
+	w.tau, w.weights = all.Row(next), space[rows*stride:]
+	return loan
 }

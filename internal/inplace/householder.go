@@ -1,6 +1,7 @@
-// Package inplace holds the triangular factorisations that prepare a matrix for
-// Jacobi's method. They work on rows, which are contiguous. None returns a
-// permutation: each writes its factors in the order of the input.
+// Package inplace holds the triangular factorisations, for package factor and for the
+// SVD's preconditioners. They overwrite their input and work on rows, which are
+// contiguous. Those for the SVD write their factors in the order of the input, so that
+// no permutation is left to undo.
 package inplace
 
 import (
@@ -50,11 +51,43 @@ func ApplyReflectors[T linalg.Float](c, v linalg.Matrix[T], tau []T) {
 	reflect(c, c.Cols(), v, tau, false)
 }
 
+// unblockedBytes is the size of the largest matrix on which single reflectors are faster
+// than products. BenchmarkUnpivotedQR varies it.
+var unblockedBytes = 40 << 10
+
+// oneByOne reports whether a block of count reflectors is best applied to c singly: c stays
+// in the first-level cache, or has too few rows to repay forming the block's T.
+func oneByOne[T linalg.Float](c linalg.Matrix[T], count int) bool {
+	return c.Rows()*c.Cols() <= unblockedBytes/kernel.Size[T]() || 8*c.Rows() <= count
+}
+
+// reflectRows multiplies the part of c from (row, col) on by I - tau*vᵀv.
+func reflectRows[T linalg.Float](c linalg.Matrix[T], row, col int, v []T, tau T) {
+	const longestSum = 1 << 12 // past this, Dot's sum by pieces is more accurate than the kernel's
+	if row < c.Rows() && len(v) <= longestSum {
+		kernel.For[T]().Reflect(c.Rows()-row, scratch.From(c, row, col), v, tau)
+		return
+	}
+	for i := row; i < c.Rows(); i++ {
+		linalg.Axpy(-tau*linalg.Dot(c.Row(i)[col:], v), v, c.Row(i)[col:])
+	}
+}
+
 // reflect writes the reflectors as I - vᵀTv with a triangular T (Schreiber and
 // Van Loan 1989), so that the work is all in products. Past its first filled
 // columns, c is zero.
 func reflect[T linalg.Float](c linalg.Matrix[T], filled int, v linalg.Matrix[T], tau []T, firstToLast bool) {
 	count := v.Rows()
+	if oneByOne(c, count) {
+		for step := range count {
+			i := step
+			if !firstToLast {
+				i = count - 1 - step
+			}
+			reflectRows(c, 0, 0, v.Row(i), tau[i])
+		}
+		return
+	}
 	space, loan := kernel.Borrow[T](2 * count * (count + c.Rows()))
 	defer loan.Return()
 	work := linalg.Wrap(2*(count+c.Rows()), count, space)

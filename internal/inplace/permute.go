@@ -4,27 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
 )
 
 // SwapRows exchanges two rows of m.
-func SwapRows[T linalg.Float](m linalg.Matrix[T], i, j int) {
-	x, y := m.Row(i), m.Row(j)
-	if len(x) < 64 {
-		for col := range x {
-			x[col], y[col] = y[col], x[col]
-		}
-		return
-	}
-	var buffer [256]T
-	for i != j && len(x) > 0 {
-		n := copy(buffer[:], x)
-		copy(x, y[:n])
-		copy(y, buffer[:n])
-		x, y = x[n:], y[n:]
-	}
-}
+func SwapRows[T linalg.Float](m linalg.Matrix[T], i, j int) { kernel.For[T]().Swap(m.Row(i), m.Row(j)) }
 
 func indexOfLargest(x []float64) (best int) {
 	for i, v := range x {

@@ -9,11 +9,12 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
-// A QR is the factorisation Y = RᵀQ of an n x m matrix with n <= m: the
-// column-pivoted QR factorisation of Yᵀ. Q has orthonormal rows. R is square, its
-// rows fall in size, and some order of its columns makes it upper triangular.
+// A QR is the factorisation Y = RᵀQ of an n x m matrix: the QR factorisation of Yᵀ.
+// Q has min(n, m) orthonormal rows. With pivots, R's rows fall in size, and it is upper
+// triangular only once its columns are put in their Order.
 type QR[T linalg.Float] struct {
 	R          linalg.Matrix[T]
+	Order      []int // the rows of Y as the pivots took them; nil without pivots
 	reflectors linalg.Matrix[T]
 	tau        []T
 }
@@ -26,16 +27,16 @@ const panelRows = 32
 // Bischof (1998).
 func PivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], error) {
 	n, m := y.Dims()
+	steps := min(n, m)
 	p := pivoting[T]{
-		QR:      QR[T]{scratch.New[T](n, n), y, make([]T, n)},
-		origin:  Sequence(n),
+		QR:      QR[T]{scratch.New[T](steps, n), Sequence(n), y, make([]T, steps)},
 		norms:   make([]float64, n),
 		trusted: make([]float64, n),
 		owed:    scratch.New[T](min(panelRows, n), n),
 		dots:    make([]T, n),
 		column:  make([]T, n),
 	}
-	for k := 0; k < n; {
+	for k := 0; k < steps; {
 		if err := ctx.Err(); err != nil {
 			return QR[T]{}, err
 		}
@@ -46,7 +47,7 @@ func PivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], 
 			}
 		}
 		start := k
-		for sound := true; sound && k < min(n, start+panelRows); k++ {
+		for sound := true; sound && k < min(steps, start+panelRows); k++ {
 			p.swap(k, k+indexOfLargest(p.norms[k:]), k-start)
 			p.step(start, k)
 			sound = p.downdate(k)
@@ -59,7 +60,6 @@ func PivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], 
 
 type pivoting[T linalg.Float] struct {
 	QR[T]
-	origin  []int     // of each row in the input
 	norms   []float64 // of what remains of each row
 	trusted []float64 // the same when it was last computed afresh; 0 asks for that
 	// Row i has yet to lose owed[s][i] times the reflector of the panel's step s.
@@ -69,7 +69,7 @@ type pivoting[T linalg.Float] struct {
 
 func (p *pivoting[T]) swap(i, j, steps int) {
 	SwapRows(p.reflectors, i, j)
-	p.origin[i], p.origin[j] = p.origin[j], p.origin[i]
+	p.Order[i], p.Order[j] = p.Order[j], p.Order[i]
 	p.norms[j], p.trusted[j] = p.norms[i], p.trusted[i]
 	for s := range steps {
 		row := p.owed.Row(s)
@@ -89,7 +89,7 @@ func (p *pivoting[T]) step(start, k int) {
 	clear(v[:k])
 	beta, tau := Reflect(&v[k], v[k+1:])
 	p.tau[k] = tau
-	p.R.Set(k, p.origin[k], beta)
+	p.R.Set(k, p.Order[k], beta)
 	if k+1 == n {
 		return
 	}
@@ -106,7 +106,7 @@ func (p *pivoting[T]) step(start, k int) {
 	set.AddRows(-1, p.column[start:k+1], scratch.From(p.owed, 0, k+1), p.column[k+1:])
 	r := p.R.Row(k)
 	for i := k + 1; i < n; i++ {
-		r[p.origin[i]] = p.column[i]
+		r[p.Order[i]] = p.column[i]
 	}
 }
 

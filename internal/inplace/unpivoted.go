@@ -3,7 +3,6 @@ package inplace
 import (
 	"context"
 
-	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
@@ -13,9 +12,19 @@ import (
 // work is in products. The errors are still small beside each row of y, but not
 // beside each column.
 func UnpivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], error) {
-	n := y.Rows()
-	f := QR[T]{scratch.New[T](n, n), y, make([]T, n)}
-	f.reduce(ctx, 0, n)
+	n, m := y.Dims()
+	steps := min(n, m)
+	f := QR[T]{R: scratch.New[T](steps, n), reflectors: y, tau: make([]T, steps)}
+	f.reduce(ctx, 0, steps)
+	f.R.View(0, 0, steps, steps).MirrorLower()
+	for i := range steps {
+		clear(f.R.Row(i)[:i])
+	}
+	if n > steps {
+		surplus := y.View(steps, 0, n-steps, m)
+		f.Project(ctx, surplus)
+		f.R.View(0, steps, steps, n-steps).CopyFrom(surplus.T())
+	}
 	return f, ctx.Err()
 }
 
@@ -39,16 +48,20 @@ func PresortedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T]
 		}
 	}
 	GatherColumns(f.R, Inverse(order))
+	f.Order = order
 	return f, err
 }
 
+// qrPanel is the most reflectors that are applied at a time. BenchmarkUnpivotedQR varies it.
+var qrPanel = 64
+
 // reduce turns rows [start, end) into reflectors: the first part, then the rest
-// after it has been reflected (Elmroth and Gustavson 2000).
+// after it has been reflected (Elmroth and Gustavson 2000). It writes R transposed.
 func (f QR[T]) reduce(ctx context.Context, start, end int) {
-	const leaf = 4
-	y, col := f.reflectors, start&^15
-	if end-start > leaf {
-		mid := start + min(64, ((end-start)/2+leaf-1)/leaf*leaf)
+	const leaf = 8
+	y, col := f.reflectors, lineStart[T](start)
+	if rows := y.View(start, col, end-start, y.Cols()-col); end-start > leaf && !oneByOne(rows, 0) {
+		mid := start + min(qrPanel, ((end-start)/2+leaf-1)/leaf*leaf)
 		f.reduce(ctx, start, mid)
 		if ctx.Err() == nil {
 			reflect(y.View(mid, col, end-mid, y.Cols()-col), y.Cols()-col, y.View(start, col, mid-start, y.Cols()-col), f.tau[start:], true)
@@ -56,16 +69,13 @@ func (f QR[T]) reduce(ctx context.Context, start, end int) {
 		}
 		return
 	}
+	rows := y.View(0, 0, end, y.Cols())
 	for k := start; k < end; k++ {
-		v := y.Row(k)
-		for i, value := range v[:k] {
-			f.R.Set(i, k, value)
-		}
+		v, r := y.Row(k), f.R.Row(k)
+		r[k], f.tau[k] = Reflect(&v[k], v[k+1:])
+		copy(r, v[:k])
 		clear(v[:k])
-		f.R.Row(k)[k], f.tau[k] = Reflect(&v[k], v[k+1:])
-		for i := k + 1; i < end; i++ {
-			row := y.Row(i)[col:]
-			kernel.For[T]().Axpy(-f.tau[k]*linalg.Dot(row, v[col:]), v[col:], row)
-		}
+		col = lineStart[T](k)
+		reflectRows(rows, k+1, col, v[col:], f.tau[k])
 	}
 }
