@@ -128,10 +128,6 @@ func (o Options) report(stage string, done, total int) {
 
 // jacobi returns the options of every decomposition in a fit.
 func (o Options) jacobi() svd.Options {
-	jacobi := svd.Options{Vectors: svd.Right, NoGuess: o.NoGuess}
-	if o.OnProgress != nil {
-		o.report("decomposing", 0, 0)
-		jacobi.OnSweep = func(s svd.Sweep) { o.report("decomposing", s.Number, 0) }
-	}
-	return jacobi
+	o.report("decomposing", 0, 0)
+	return svd.Options{Vectors: svd.Right, NoGuess: o.NoGuess, OnProgress: o.OnProgress}
 }

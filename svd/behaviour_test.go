@@ -231,3 +231,33 @@ func TestPlainSweepsTakeOverFromStalledOnes(t *testing.T) {
 		p.solve(t, svd.Options{}, vectorChoices...)
 	}
 }
+
+func TestAWorkspaceAllocatesNothing(t *testing.T) {
+	bothPrecisions(t, testWorkspace[float64], testWorkspace[float32])
+}
+
+func testWorkspace[T linalg.Float](t *testing.T) {
+	var work svd.Workspace[T]
+	ctx := t.Context()
+	for m := 16; m >= 2; m-- {
+		for n := 2; n <= 16; n++ {
+			a := gaussian[T](uint64(m*n), m, n)
+			if (m+n)%3 == 0 && n > 2 { // a flat patch
+				a.View(0, n-1, m, 1).Zero()
+			}
+			var got *svd.Result[T]
+			assert.Zero(t, testing.AllocsPerRun(1, func() { got, _ = work.Decompose(ctx, a, svd.Options{}) }), "%dx%d", m, n)
+			assert.True(t, sameResult(decompose(t, a, svd.Options{}), got), "%dx%d", m, n)
+		}
+	}
+}
+
+func TestProgressCountsTheSweeps(t *testing.T) {
+	eachRoute(t, func(t *testing.T, r route) {
+		for _, n := range []int{4, 60} {
+			done := 0
+			r.options.OnProgress = func(p linalg.Progress) { done = p.Done }
+			assert.Equal(t, decompose(t, gaussian[float64](1, n, n), r.options).Sweeps, done)
+		}
+	})
+}

@@ -1,11 +1,11 @@
 package svd
 
 // What was slow: the textbook loop uses one core, streams the whole matrix past
-// each row, and computes two lengths afresh after every rotation.
+// each row, and computes two norms afresh after every rotation.
 //
 // What changes: rows are grouped into blocks that fit the cache. Two pairs of
-// blocks with no block in common can be rotated at the same time. The new lengths
-// follow from the angle. Long rows go first, which saves sweeps (de Rijk 1989).
+// blocks with no block in common can be rotated at the same time. The new norms
+// follow from the angle.
 //
 // What holds: rotations that share no row commute exactly, and those that share
 // one keep their order. So the bits do not depend on the number of cores.
@@ -15,69 +15,64 @@ import (
 	"sync/atomic"
 
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/linalg"
 )
 
-// blockRows rows of y and of turns, twice over, stay in the second-level cache.
-var blockRows = 16
-
-// groupRows rows stay in the first-level cache while the others pass them.
-const groupRows = 2
-
-// blockSweeps rotates until the rows are orthogonal.
-func (j *jacobi[T]) blockSweeps() error {
-	return j.untilOrthogonal(func() int { return j.blockSweep(j.tolerance) })
-}
-
-// blockSweep rotates the pairs whose cosine is above the limit.
-func (j *jacobi[T]) blockSweep(limit float64) (rotations int) {
-	j.sortRows()
-	return j.eachBlockPair(j.y.Rows(), func(p, q int) int { return j.mend(p, q, limit) })
-}
-
-// eachBlockPair calls visit on every pair of rows p < q < n, and adds up its results.
-// Blocks a and b meet at step a+b, so the pairs of one step are disjoint.
-func (j *jacobi[T]) eachBlockPair(n int, visit func(p, q int) int) int {
+// rotateOneByOne visits the listed pairs, and returns the number of rotations. Blocks a
+// and b meet at step a+b, so the pairs of blocks in one step are disjoint.
+func (it *iteration[T]) rotateOneByOne(failing failingPairs[T]) int {
 	var total atomic.Int64
-	blocks := (n + blockRows - 1) / blockRows
-	for step := 0; step <= 2*(blocks-1) && j.ctx.Err() == nil; step++ {
+	blocks := (len(failing.rows) + blockRows - 1) / blockRows
+	for step := 0; step <= 2*(blocks-1) && it.ctx.Err() == nil; step++ {
 		first := max(0, step-(blocks-1))
 		parallel.For(step/2-first+1, func(task int) {
-			a, sum := first+task, 0
-			b := step - a
-			for group := a * blockRows; group < (a+1)*blockRows; group += groupRows {
-				for q := b * blockRows; q < min(n, (b+1)*blockRows); q++ {
-					for p := group; p < min(q, group+groupRows, (a+1)*blockRows); p++ {
-						sum += visit(p, q)
-					}
-				}
-			}
-			total.Add(int64(sum))
+			a := first + task
+			total.Add(int64(it.rotateBlocks(a, step-a, failing)))
 		})
 	}
 	return int(total.Load())
 }
 
-// mend rotates rows p and q if their cosine is above the limit, and returns the
-// number of rotations: 1 or 0.
-func (j *jacobi[T]) mend(p, q int, limit float64) int {
-	cosine := j.cosine(p, q)
-	if math.Abs(cosine) <= limit {
-		return 0
+// rotateBlocks pairs the rows of block a with the later rows of block b. It takes two rows
+// of a at a time, which stay in the first-level cache while those of b pass them.
+func (it *iteration[T]) rotateBlocks(a, b int, failing failingPairs[T]) (rotations int) {
+	aEnd, bEnd := (a+1)*blockRows, min((b+1)*blockRows, len(failing.rows))
+	for two := a * blockRows; two < aEnd; two += 2 {
+		for q := b * blockRows; q < bEnd; q++ {
+			listed := failing.cosines.Row(q)
+			for p := two; p < min(two+2, aEnd, q); p++ {
+				if listed[p] != 0 && it.rotateIfNeeded(p, q, failing.limit) {
+					rotations++
+				}
+			}
+		}
 	}
-	// A rotation moves t·(x·y) from the squared length of x to that of y.
-	xNorm, yNorm := j.norms[p], j.norms[q]
-	moved := j.rotate(p, q, cosine) * cosine
-	j.stretch(p, 1-moved*(yNorm/xNorm))
-	j.stretch(q, 1+moved*(xNorm/yNorm))
-	return 1
+	return rotations
 }
 
-// stretch multiplies a row's squared length by a factor, unless that has lost
-// digits by cancellation or is out of range.
-func (j *jacobi[T]) stretch(row int, factor float64) {
+// rotateIfNeeded computes the cosine again, since other rotations may have changed it.
+func (it *iteration[T]) rotateIfNeeded(p, q int, limit float64) bool {
+	x, y, xNorm, yNorm := it.y.Row(p), it.y.Row(q), it.norms[p], it.norms[q]
+	c := cosine(x, y, xNorm, yNorm)
+	if math.Abs(c) <= limit {
+		return false
+	}
+	r := rotate(x, y, xNorm, yNorm, c)
+	if it.want.left {
+		linalg.Rotate(it.rotations.Row(p), it.rotations.Row(q), r.cos, r.sin)
+	}
+	// The rotation has moved tan θ·(x·y) from the squared norm of x to that of y.
+	it.rescaleNorm(p, 1-r.tan*c*(yNorm/xNorm))
+	it.rescaleNorm(q, 1+r.tan*c*(xNorm/yNorm))
+	return true
+}
+
+// rescaleNorm multiplies a row's squared norm by a factor. No rotation more than doubles
+// it. A larger factor has overflowed, and a much smaller one has lost digits by cancellation.
+func (it *iteration[T]) rescaleNorm(row int, factor float64) {
 	if factor > 0.25 && factor <= 2 {
-		j.norms[row] *= math.Sqrt(factor)
+		it.norms[row] *= math.Sqrt(factor)
 	} else {
-		j.measure(row)
+		it.norms[row] = normOrZero(it.y.Row(row), it.floor)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -39,8 +40,8 @@ func (r *Result[T]) Check(a linalg.Matrix[T]) (Quality, error) {
 	const band = 2048
 	overlaps, size := linalg.New[float64](len(r.S), len(r.S)), 0.0
 	for i := 0; i < m; i += band {
-		rest, left := linalg.Convert[float64](rowsOf(a, i, min(band, m-i))), linalg.Convert[float64](rowsOf(u, i, min(band, m-i)))
-		scaleInPlace(rest, -exponent)
+		rest, left := linalg.Convert[float64](a.View(i, 0, min(band, m-i), n)), linalg.Convert[float64](u.View(i, 0, min(band, m-i), u.Cols()))
+		inplace.Ldexp(rest, -exponent)
 		size = math.Hypot(size, linalg.Norm(rest.Data()))
 		linalg.MulInto(rest, -1, left, weighted, 1)
 		quality.Residual = math.Hypot(quality.Residual, linalg.Norm(rest.Data()))

@@ -10,15 +10,13 @@ func set[V any](t testing.TB, variable *V, value V) {
 
 // LowerThresholds sends small input down the paths for large matrices until the test ends.
 func LowerThresholds(t testing.TB) {
-	set(t, &textbookWork, 0)
-	set(t, &guessRows, 2)
-	set(t, &recoverRows, 2)
+	set(t, &smallWork, 0)
 	set(t, &blockRows, 3)
-	set(t, &shortenFrom, 0)
+	set(t, &bandColumns, 7)
 }
 
-// LimitSweeps caps the guided and the plain sweeps until the test ends.
-func LimitSweeps(t testing.TB, guided, plain int) {
-	set(t, &maxGuidedSweeps, guided)
-	set(t, &maxSweeps, plain)
+// LimitSweeps caps the sweeps that take shortcuts, and all sweeps, until the test ends.
+func LimitSweeps(t testing.TB, shortcuts, all int) {
+	set(t, &shortcutSweeps, shortcuts)
+	set(t, &maxSweeps, all)
 }

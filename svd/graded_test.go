@@ -53,6 +53,31 @@ func testGradedColumns[T linalg.Float](t *testing.T) {
 	solveAll(t, problems...)
 }
 
+// B has more columns than rows, so only the largest of them fix the small values.
+func TestWideGradedColumns(t *testing.T) {
+	bothPrecisions(t, testWideGradedColumns[float64], testWideGradedColumns[float32])
+}
+
+func testWideGradedColumns[T linalg.Float](t *testing.T) {
+	rng := testmat.Rand(12)
+	var problems []problem[T]
+	for _, shape := range [][2]int{{2, 5}, {6, 9}, {5, 90}, {14, 30}} {
+		m, n := shape[0], shape[1]
+		for _, span := range byPrecision[T]([]float64{1e3, 1e7, 1e9, 1e30, 1e200}, []float64{1e2, 2e3, 1e4, 1e20}) {
+			b, d := testmat.Gaussian(rng, m, n), testmat.Grading(n, span)
+			// Either the grading is even, or m-1 columns stand far above all the others.
+			stepped := append(slices.Repeat(d[:1], m-1), slices.Repeat(d[n-1:], n-m+1)...)
+			leading := testmat.Oracle(b.View(0, 0, m, m)).S
+			for _, d := range [][]float64{d, stepped} {
+				a, order := testmat.ScaleCols(b, d), rng.Perm(n)
+				shuffled := testmat.Fill[float64](m, n, func(i, j int) float64 { return a.At(i, order[j]) })
+				problems = append(problems, oracleProblem[T](fmt.Sprintf("wide B D over %g", span), shuffled, jacobiBound[T](m, leading[0]/leading[m-1])))
+			}
+		}
+	}
+	solveAll(t, problems...)
+}
+
 // In a tall table, some rows are far shorter than the rest. The others still
 // determine every value, so the bound for B D holds.
 func TestTallWithShortRows(t *testing.T) {
@@ -102,6 +127,7 @@ func storedCases[T linalg.Float]() []storedCase {
 		// D1 B D2
 		{4, 4, wide, wide, 0}, {8, 8, wide, wide, 0}, {8, 8, mild, wide, 0}, {20, 12, wide, mild, 0},
 		{24, 24, wide, wide, 0}, {40, 40, mild, mild, 0}, {90, 70, wide, wide, 0},
+		{170, 170, wide, wide, 0}, {200, 180, mild, mild, 0},
 	}
 }
 
@@ -309,5 +335,41 @@ func testOneTinyColumnAmongMany[T linalg.Float](t *testing.T) {
 		require.InEpsilon(t, 1e-20/math.Sqrt2, p.exact.S[1], 1e-6)
 		problems = append(problems, p)
 	}
-	solveAll(t, problems...)
+	eachRoute(t, func(t *testing.T, r route) {
+		for _, p := range problems {
+			if r.options.Textbook {
+				p.relative = 0 // only elimination cancels the twins exactly
+			}
+			p.solve(t, r.options, vectorChoices...)
+			p.transposed().solve(t, r.options, vectorChoices...)
+		}
+	})
+}
+
+// U·diag(S)·Vt gives back each column to within its own rounding. Equal large values are
+// the hard case: their vectors mix freely, and must not pick up the small columns.
+func TestSmallColumnsComeBack(t *testing.T) {
+	bothPrecisions(t, testSmallColumnsComeBack[float64], testSmallColumnsComeBack[float32])
+}
+
+func testSmallColumnsComeBack[T linalg.Float](t *testing.T) {
+	for seed := range uint64(40) {
+		rng := testmat.Rand(seed)
+		n, span := []int{12, 60}[seed%2], 1+rng.IntN(byPrecision[T](150, 30))
+		b, units := testmat.Orthonormal(rng, n, n+30), make([]float64, n)
+		for j := range units {
+			units[j] = math.Ldexp(1, span)
+			if rng.IntN(2) == 0 {
+				units[j] = math.Ldexp(1, -rng.IntN(span))
+				linalg.Axpy(1, b.Row(rng.IntN(n)), b.Row(j))
+			}
+		}
+		a := linalg.Convert[T](testmat.ScaleRows(units, b).T())
+		back, err := decompose(t, a, svd.Options{}).LowRank(n)
+		require.NoError(t, err)
+		errors := linalg.Sub(a, back).T().Clone()
+		for j, unit := range units {
+			require.Less(t, linalg.Norm(errors.Row(j))/unit, normwiseBound[T](n, n), "seed %d, column %d", seed, j)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -61,7 +62,7 @@ func newNormalEquations[T linalg.Float](ctx context.Context, a linalg.Matrix[T],
 	gram := linalg.Gram64(a.T())
 	e = normalEquations[T]{a: a, ridge: o.Ridge, norms: make([]float64, n)}
 	for j := range n {
-		if gram.Row(j)[j] += o.Ridge; !squareInRange[T](gram.At(j, j)) {
+		if gram.Row(j)[j] += o.Ridge; !inplace.InRange[T](gram.At(j, j)) {
 			return e, false
 		}
 		e.norms[j] = math.Sqrt(gram.At(j, j))

@@ -11,17 +11,22 @@ import (
 type Options struct {
 	// Vectors says which factors to compute.
 	Vectors Vectors
+	// Full makes U and Vt square, as NumPy's full_matrices does. The further vectors
+	// complete them to orthonormal bases. Only [Decompose] heeds it.
+	Full bool
 	// NoGuess turns the starting guess off, so that rotations do all the work
 	// after a pivoted QR factorisation. It is as accurate, and slower.
 	NoGuess bool
 	// Textbook runs the plain loop over pairs and nothing else, on one core. It can
-	// lose small values when both rows and columns differ widely in size.
+	// lose small values when both rows and columns are graded, or the more numerous are.
 	Textbook bool
 	// Noise tells [Semidefinite] the relative error of the entries, where that is
 	// more than rounding, as in a matrix summed in float32. The rank stops there.
 	Noise float64
-	// OnSweep, if set, is called after each sweep on the caller's goroutine. The
-	// cosines that it is given cost one more product a sweep.
+	// OnProgress, if set, is told the number of sweeps so far, after each.
+	OnProgress func(linalg.Progress)
+	// OnSweep, if set, is shown each sweep. The cosines that it is given cost one
+	// more product a sweep. Both functions run on the caller's goroutine.
 	OnSweep func(Sweep)
 }
 
@@ -64,5 +69,5 @@ var (
 	ErrShape = linalg.ErrShape
 	// ErrNoVectors reports a method of [Result] that needs a factor which
 	// [Options.Vectors] left out.
-	ErrNoVectors = errors.New("both U and Vt are needed")
+	ErrNoVectors = errors.New("the singular vectors are needed")
 )

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -57,7 +58,7 @@ func countAbove[T linalg.Float](descending []T, limit float64) (count int) {
 	return count
 }
 
-func largestOf[T linalg.Float]() float64 { return math.Ldexp(1, maxExponent[T]()-1) }
+func largestOf[T linalg.Float]() float64 { return math.Ldexp(1, inplace.MaxExponent[T]()-1) }
 
 // An equilibrated is diag(S)·Vt, written as B·diag(norms) where B has columns of
 // norm 1 or 0. U has orthonormal columns, so those are the norms of A's columns too.
@@ -79,8 +80,7 @@ func equilibrate[T linalg.Float](values []T, vt linalg.Matrix[T]) *equilibrated[
 			divide(column, norms[j])
 		}
 	}
-	smallest, largest := extremes(norms, nil)
-	return &equilibrated[T]{b: columns.T().Clone(), norms: norms, spread: largest / smallest}
+	return &equilibrated[T]{b: columns.T().Clone(), norms: norms, spread: spread(norms)}
 }
 
 // rank is given the singular values before scaling. The scaling moves no ratio of two
@@ -91,6 +91,22 @@ func (e *equilibrated[T]) rank(unscaled []T, cutoff float64) int {
 		return rank
 	}
 	return countAbove(e.svd().S, cutoff*float64(e.svd().S[0]))
+}
+
+// needsEchelon reports whether the first rows of Vt are too rough a basis for the rows of
+// A. That is so when columns depend on others and their units differ: the rounding of a
+// large column then leans towards the small ones, and passes for a dependence on them.
+func (e *equilibrated[T]) needsEchelon(rank int) bool {
+	return e != nil && rank > 0 && rank < len(e.norms) && e.spread > similarUnits
+}
+
+// echelon returns a basis for the rows of A in which such leanings are exactly zero.
+func (e *equilibrated[T]) echelon(rank int) linalg.Matrix[T] {
+	b := firstRows(e.svd().Vt, rank).Clone()
+	for i := range rank {
+		linalg.Scale(e.svd().S[i], b.Row(i))
+	}
+	return inplace.RowEchelon(b, e.norms, defaultCutoff*linalg.Epsilon[T]())
 }
 
 func (e *equilibrated[T]) svd() *Result[T] {

@@ -138,3 +138,59 @@ func TestMethodsNeedBothFactors(t *testing.T) {
 		assert.ErrorIs(t, err, svd.ErrNoVectors)
 	}
 }
+
+func TestFullFactors(t *testing.T) {
+	eachRoute(t, func(t *testing.T, r route) {
+		r.options.Full = true
+		for _, c := range [][3]int{{8, 9, 8}, {9, 2, 2}, {5, 7, 2}, {70, 40, 40}, {40, 70, 15}, {3, 0, 0}} {
+			m, n, rank := c[0], c[1], c[2]
+			a := testmat.WithSpectrum(testmat.Rand(1), m, n, testmat.Harmonic(rank))
+			got, bound := decompose(t, a, r.options), normwiseBound[float64](m, n)
+			require.True(t, shaped(got.U, true, m, m) && shaped(got.Vt, true, n, n) && len(got.S) == min(m, n), c)
+			assert.Less(t, max(orthonormalError(got.U), orthonormalError(got.Vt)), bound, c)
+			back, err := got.LowRank(len(got.S))
+			require.NoError(t, err)
+			assert.Less(t, distance(a, back), bound, c)
+			assert.Equal(t, rank, got.Rank(), c)
+		}
+	})
+}
+
+func TestNullSpace(t *testing.T) {
+	for _, c := range [][3]int{{8, 9, 8}, {9, 4, 4}, {5, 7, 2}, {40, 70, 15}, {4, 4, 0}} {
+		m, n, rank := c[0], c[1], c[2]
+		for _, span := range []float64{1, 1e6} {
+			a := testmat.ScaleCols(testmat.WithSpectrum(testmat.Rand(1), m, n, testmat.Harmonic(rank)), testmat.Grading(n, span))
+			null, err := decompose(t, a, svd.Options{Vectors: svd.Right}).NullSpace()
+			require.NoError(t, err)
+			require.True(t, shaped(null, true, n-rank, n), c)
+			bound := normwiseBound[float64](m, n)
+			assert.Less(t, orthonormalError(null), bound, c)
+			assert.LessOrEqual(t, oneNorm(linalg.Mul(a, null.T())), bound*oneNorm(a), c)
+		}
+	}
+
+	// The tiny column is not in the null space, though its singular value is below the noise of the twins.
+	g := gaussian[float64](2, 30, 2)
+	a := testmat.Fill[float64](30, 3, func(i, j int) float64 { return []float64{g.At(i, 0), g.At(i, 0) / 3, 1e-30 * g.At(i, 1)}[j] })
+	null, err := decompose(t, a, svd.Options{}).NullSpace()
+	require.NoError(t, err)
+	linalg.Scale(1/null.At(0, 0), null.Data())
+	assert.InDeltaSlice(t, []float64{1, -3, 0}, null.Data(), 1e-14)
+
+	_, err = decompose(t, a, svd.Options{Vectors: svd.Left}).NullSpace()
+	assert.ErrorIs(t, err, svd.ErrNoVectors)
+}
+
+func TestTruncate(t *testing.T) {
+	whole := decompose(t, gaussian[float64](1, 7, 5), svd.Options{})
+	for _, k := range []int{0, 2, 5, 9} {
+		short, kept := whole.Truncate(k), min(k, 5)
+		require.True(t, shaped(short.U, true, 7, kept) && shaped(short.Vt, true, kept, 5))
+		assert.Equal(t, whole.S[:kept], short.S)
+		want, _ := whole.LowRank(kept)
+		got, _ := short.LowRank(kept)
+		assert.True(t, same(want, got))
+		assert.Equal(t, k < 5, math.IsNaN(short.Cond()))
+	}
+}

@@ -3,15 +3,16 @@ package svd
 import (
 	"math"
 
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/linalg"
 )
 
 // tangent returns tan θ for the rotation x, y = cos θ·x - sin θ·y, sin θ·x + cos θ·y
-// that makes two rows orthogonal, given their lengths and the cosine between them.
+// that makes two rows orthogonal, given their norms and the cosine between them.
 //
 // Setting the new rows' product to zero gives tan 2θ = 2 x·y / (|y|² - |x|²). Of
-// its two solutions we take the one within 45°, which keeps the longer row the
-// longer. Only the ratio of the lengths enters, so nothing can overflow.
+// its two solutions we take the one within 45°, which keeps the larger row the
+// larger. Only the ratio of the norms enters, so nothing can overflow.
 func tangent(xNorm, yNorm, cosine float64) float64 {
 	ratio := xNorm / yNorm
 	if xNorm > yNorm {
@@ -21,40 +22,41 @@ func tangent(xNorm, yNorm, cosine float64) float64 {
 	return rise / (run + math.Sqrt(run*run+rise*rise))
 }
 
-// rotate makes rows p and q orthogonal, and returns the tangent that it used.
-func (j *jacobi[T]) rotate(p, q int, cosine float64) float64 {
-	t := tangent(j.norms[p], j.norms[q], cosine)
-	if math.Abs(t) < j.smallest {
-		j.project(p, q, cosine)
-		return t
+// A rotation is given by the tangent, cosine and sine of its angle.
+type rotation[T linalg.Float] struct {
+	tan      float64
+	cos, sin T
+}
+
+// rotate makes the rows x and y orthogonal, and returns the rotation that did it.
+func rotate[T linalg.Float](x, y []T, xNorm, yNorm, cosine float64) rotation[T] {
+	t := tangent(xNorm, yNorm, cosine)
+	if math.Abs(t) < inplace.SmallestNormal[T]() {
+		project(x, y, xNorm, yNorm, cosine)
+		return rotation[T]{t, 1, 0}
 	}
 	c := 1 - t*t/(1+t*t+math.Sqrt(1+t*t)) // 1/√(1+t²), in a form whose rounding has no bias
-	linalg.Rotate(j.y.Row(p), j.y.Row(q), T(c), T(c*t))
-	if j.keepsTurns() {
-		linalg.Rotate(j.turns.Row(p), j.turns.Row(q), T(c), T(c*t))
-	}
-	return t
+	linalg.Rotate(x, y, T(c), T(c*t))
+	return rotation[T]{t, T(c), T(c * t)}
 }
 
-// project is rotate for rows so unequal that the angle underflows. The longer row
-// would not move, and the shorter would lose its component along it.
-func (j *jacobi[T]) project(p, q int, cosine float64) {
-	if j.norms[p] < j.norms[q] {
-		p, q = q, p
+// project is rotate for rows so unequal that the angle underflows. The larger row
+// would not move, and the smaller would lose its component along it.
+func project[T linalg.Float](large, small []T, largeNorm, smallNorm, cosine float64) {
+	if largeNorm < smallNorm {
+		large, small, largeNorm, smallNorm = small, large, smallNorm, largeNorm
 	}
-	short := j.y.Row(q)
-	for i, long := range j.y.Row(p) {
-		short[i] -= T(float64(long) / j.norms[p] * (cosine * j.norms[q]))
+	for i, v := range large {
+		small[i] -= T(float64(v) / largeNorm * (cosine * smallNorm))
 	}
 }
 
-// cosine returns the cosine of the angle between rows p and q, or 0 if either is zero.
-func (j *jacobi[T]) cosine(p, q int) float64 {
-	x, y, xNorm, yNorm := j.y.Row(p), j.y.Row(q), j.norms[p], j.norms[q]
+// cosine returns the cosine of the angle between x and y, or 0 if either is zero.
+func cosine[T linalg.Float](x, y []T, xNorm, yNorm float64) float64 {
 	if xNorm == 0 || yNorm == 0 {
 		return 0
 	}
-	if product := xNorm * yNorm; j.inRange(product) {
+	if product := xNorm * yNorm; inplace.InRange[T](product) {
 		return float64(linalg.Dot(x, y)) / product
 	}
 	sum := 0.0
@@ -62,4 +64,14 @@ func (j *jacobi[T]) cosine(p, q int) float64 {
 		sum += float64(x[i]) / xNorm * (float64(y[i]) / yNorm)
 	}
 	return sum
+}
+
+// normOrZero returns the norm of a row, after setting the row to zero if that is at most floor.
+func normOrZero[T linalg.Float](row []T, floor float64) float64 {
+	norm := linalg.Norm(row)
+	if norm <= floor {
+		clear(row)
+		return 0
+	}
+	return norm
 }

@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/subspace/subspace/internal/eigen"
 	"github.com/subspace/subspace/internal/inplace"
-	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -18,8 +16,8 @@ import (
 // uses the lower triangle of g, and does not modify it.
 //
 // The result stops at the numerical rank, or after k values if k is positive and
-// smaller. A matrix of size n and rank r takes about n·r² operations beyond one
-// pass over it, and no copy of it while r < n/8.
+// smaller. A matrix of size n and rank r takes about n·r² operations beyond a few
+// passes over it, and no copy of it while r < n/8.
 //
 // It fails with [ErrNotSemidefinite] if g has an eigenvalue that is negative beyond the
 // error of its entries. Set [Options.Noise] for a matrix that is known to be a Gram
@@ -31,77 +29,91 @@ import (
 func Semidefinite[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int, o Options) (*Result[T], error) {
 	n := g.Rows()
 	if g.Cols() != n || k < 0 {
-		return nil, fmt.Errorf("svd: %w: %d eigenvalues of a %dx%d matrix", ErrShape, k, n, g.Cols())
+		return named[T](nil, fmt.Errorf("%w: %d eigenvalues of a %dx%d matrix", ErrShape, k, n, g.Cols()))
 	}
 	if err := linalg.CheckFinite(g); err != nil {
-		return nil, fmt.Errorf("svd: %w", err)
+		return named[T](nil, err)
 	}
-	s := solver[T]{&job{ctx: ctx, Options: o}}
-	f, err := s.semidefinite(g, k, wanted{right: o.Vectors != None})
+	j := newJob[T](ctx, o)
+	defer j.arena.Release()
+	f, err := j.semidefinite(g, k)
 	if err != nil {
-		return nil, fmt.Errorf("svd: %w", err)
+		return named[T](nil, err)
 	}
+
 	found := len(f.values)
-	f.values = slices.Clone(f.values)
-	for i, v := range f.values {
-		f.values[i] = v * v
-	}
-	if o.Vectors.left() {
-		f.left = f.right
-	}
-	if !o.Vectors.right() {
-		f.right = linalg.Matrix[T]{}
-	}
-	r := f.result(s.sweeps)
-	r.semidefinite = true
-	if found < n && found == k && k > 0 {
-		r.omitted = tailOmitted
+	r := &Result[T]{Sweeps: j.sweeps, semidefinite: true}
+	if k > 0 && k <= found && k < n {
+		found, r.omitted = k, tailOmitted
 	} else if found < n {
 		r.omitted = zerosOmitted
+	}
+	r.S = make([]T, found)
+	for i, value := range f.values[:found] {
+		r.S[i] = T(value * value)
+	}
+	if o.Vectors.left() {
+		r.U = firstRows(f.right, found).T().Clone()
+	}
+	if o.Vectors.right() {
+		r.Vt = firstRows(f.right, found).Clone()
 	}
 	return r, nil
 }
 
-// semidefinite returns the first k singular values of g's Cholesky factor, or all for k = 0.
-func (s solver[T]) semidefinite(g linalg.Matrix[T], k int, want wanted) (factors[T], error) {
-	n, limit := g.Rows(), g.Rows()
-	few := k > 0 && k <= n/3 && n >= guessRows && !s.NoGuess && !s.Textbook
-	if few && s.Noise > 0 {
-		limit = max(k, n/8) // enough to show a low rank
+// semidefinite returns the singular values and right vectors of g's Cholesky factor: at
+// least the first k, or all for k = 0.
+func (j *job[T]) semidefinite(g linalg.Matrix[T], k int) (factors[T], error) {
+	n, o := g.Rows(), j.options
+	few := k > 0 && float64(k) <= leadingShare*float64(n) && !o.NoGuess && !o.Textbook
+	enough := max(k, n/8) // rows of F to show that the rank is not low
+	limit := n
+	if few && o.Noise > 0 {
+		limit = enough
 	}
-	root, err := inplace.PartialCholesky(s.ctx, g, s.Noise, limit)
-	if err == nil && few && root.Rows() >= max(k, n/8) && withinReach(root, k) {
-		f, err := s.inLeadingSubspace(g, k, want)
-		if err != nil || len(f.values) == k && f.values[k-1] >= reach[T]()*f.values[0]/float64(n) {
-			return f, err
-		}
+	root, err := inplace.PartialCholesky(j.ctx, g, o.Noise, limit)
+	if err == nil && few && root.Rows() >= enough && isResolved(root, k) {
+		return j.leadingEigenpairs(g, k)
 	}
 	if err == nil && root.Rows() == limit && limit < n {
-		root, err = inplace.Cholesky(s.ctx, g, s.Noise)
+		root, err = inplace.Cholesky(j.ctx, g, o.Noise)
 	}
 	if err != nil {
 		return factors[T]{}, err
 	}
-	if k == 0 || k > root.Rows() {
-		k = root.Rows()
+	if o.Textbook {
+		_, values, right, err := textbook(root, &j.watcher)
+		return factors[T]{values: values, right: right}, err
 	}
-	f, err := s.choleskyFactor(root, g, k, want)
-	if err != nil {
-		return f, err
+
+	// F is a preconditioned matrix already: its rows fall in norm and are far from dependent.
+	// Their grading needs care only as far as it comes from g's diagonal. Any other has cost
+	// the small eigenvalues their digits when g was rounded.
+	p := problem[T]{x: root, want: wanted{right: o.Vectors != None}, count: root.Rows(), undo: unchanged[T]}
+	if spread(linalg.Diagonal(g)) > gradedSpread(n)*gradedSpread(n) {
+		if p, err = j.gradeColumns(p); err != nil {
+			return factors[T]{}, err
+		}
 	}
-	return f.first(k), nil
+	return j.finish(p)
 }
 
-// inLeadingSubspace guesses the first k eigenvectors of g as the rows of W, and
-// finishes them as those of the small W·g·Wᵀ. The cosine test certifies that step,
-// but not W's span, so the k-th value must be within reach.
-func (s solver[T]) inLeadingSubspace(g linalg.Matrix[T], k int, want wanted) (factors[T], error) {
-	w, err := eigen.Vectors(s.ctx, g, k)
-	if err != nil {
+// isResolved reports whether the k-th singular value of a pivoted Cholesky factor is
+// large enough for an error of ε times the largest eigenvalue to be harmless. The pivots
+// estimate those values.
+func isResolved[T linalg.Float](root linalg.Matrix[T], k int) bool {
+	return float64(linalg.MaxAbs(root.Row(k-1))) >= math.Pow(linalg.Epsilon[T](), 0.2)*float64(linalg.MaxAbs(root.Row(0)))
+}
+
+// leadingEigenpairs takes the first k eigenvectors of g from the eigensolver, as the rows
+// of W, and finishes them as those of the small W·g·Wᵀ.
+func (j *job[T]) leadingEigenpairs(g linalg.Matrix[T], k int) (factors[T], error) {
+	w := j.arena.Matrix(k, g.Rows())
+	if err := eigen.Decompose(j.ctx, g, nil, w); err != nil {
 		return factors[T]{}, err
 	}
-	f, err := s.semidefinite(linalg.Mul(timesSymmetric(w, g), w.T()), 0, want)
-	if err == nil && want.right {
+	f, err := j.semidefinite(linalg.Mul(j.timesSymmetric(w, g), w.T()), 0)
+	if err == nil && f.right.Rows() > 0 {
 		f.right = linalg.Mul(f.right, w)
 	}
 	return f, err
@@ -109,55 +121,16 @@ func (s solver[T]) inLeadingSubspace(g linalg.Matrix[T], k int, want wanted) (fa
 
 // timesSymmetric returns w·g, given the lower triangle of g. It completes a band of
 // g's rows at a time.
-func timesSymmetric[T linalg.Float](w, g linalg.Matrix[T]) linalg.Matrix[T] {
+func (j *job[T]) timesSymmetric(w, g linalg.Matrix[T]) linalg.Matrix[T] {
 	k, n := w.Dims()
-	product := linalg.New[T](k, n)
-	space, loan := scratch.Borrow[T](min(n, 256), n)
-	defer loan.Return()
+	product, space := linalg.New[T](k, n), j.arena.Matrix(min(n, bandColumns), n)
 	for start := 0; start < n; start += space.Rows() {
 		count := min(space.Rows(), n-start)
-		band, end := space.View(0, 0, count, n), start+count
-		band.View(0, 0, count, end).CopyFrom(g.View(start, 0, count, end))
+		band, end := firstRows(space, count), start+count
+		firstColumns(band, end).CopyFrom(g.View(start, 0, count, end))
 		band.View(0, start, count, count).MirrorLower()
 		band.View(0, end, count, n-end).CopyFrom(g.View(end, start, n-end, count).T())
 		linalg.MulInto(product, 1, w.View(0, start, k, count), band, 1)
 	}
 	return product
-}
-
-// choleskyFactor finds at least k singular values of g's root, which it destroys.
-func (s solver[T]) choleskyFactor(root, g linalg.Matrix[T], k int, want wanted) (factors[T], error) {
-	rank, n := root.Dims()
-	switch {
-	case s.Textbook || rank < 2:
-		j := s.start(root, want, keepSmallRows)
-		return j.readOff(j.textbook())
-	case s.NoGuess && n >= 2*rank:
-		return s.byQR(inplace.PivotedQR, root, want, keepSmallRows)
-	case s.NoGuess:
-		return s.rowGraded(root, want, keepSmallRows)
-	case withinReach(root, k):
-		return s.evenAtAnyScale(root, k, want)
-	case hasEvenDiagonal(g):
-		// Rounding g has cost u·σ₁² in each σ² already.
-		return s.evenAtAnyScale(root, rank, want)
-	}
-	return s.rowGraded(root, want, keepSmallRows)
-}
-
-// reach is the share of σ₁ down to which an error of u·σ₁ is harmless.
-func reach[T linalg.Float]() float64 { return math.Pow(linalg.Epsilon[T](), 0.2) }
-
-// withinReach judges the k-th singular value of a root by its pivots, which estimate them.
-func withinReach[T linalg.Float](root linalg.Matrix[T], k int) bool {
-	return float64(linalg.MaxAbs(root.Row(k-1))) >= reach[T]()*float64(linalg.MaxAbs(root.Row(0)))
-}
-
-func hasEvenDiagonal[T linalg.Float](g linalg.Matrix[T]) bool {
-	diagonal := make([]T, g.Rows())
-	for i := range diagonal {
-		diagonal[i] = max(0, g.At(i, i))
-	}
-	smallest, largest := extremes(diagonal, nil)
-	return math.Sqrt(smallest) >= reach[T]()*math.Sqrt(largest)
 }

@@ -1,66 +1,53 @@
 package svd
 
-// What was slow: on an ill-conditioned matrix, a guess leaves most pairs a hair
-// from orthogonal, and each needs its own pass over two rows.
+// What was slow: a guess may leave most pairs a hair from orthogonal, and each
+// rotation needs its own pass over two rows.
 //
 // What changes: rotations by tiny angles commute to first order. Put the angles in
 // an antisymmetric matrix K. Then all the rotations together are
 // exp(K) ≈ I + K + K²/2, and one product applies them.
 //
-// What holds: that matrix is orthogonal to within ‖K‖⁴/4, which tinyAngle keeps
-// below the unit roundoff.
+// What holds: that matrix is orthogonal to within ‖K‖⁴/4. The angles in each row of K
+// add up to no more than largeAngle, which bounds ‖K‖ and keeps that below the roundoff.
 
 import (
 	"math"
 
+	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
-// tinyAngle bounds each entry of K so that ‖K‖ ≤ u^(1/4).
-func (j *jacobi[T]) tinyAngle() float64 {
-	return math.Sqrt(math.Sqrt(j.roundoff)) / float64(j.y.Rows())
-}
-
-// firstOrderAngle is [tangent] for small angles: x·y / (|y|² - |x|²).
-func firstOrderAngle(xNorm, yNorm, cosine float64) float64 {
+// smallAngle is [tangent] to first order: x·y / (|y|² - |x|²).
+func smallAngle(xNorm, yNorm, cosine float64) float64 {
 	return cosine * (xNorm / (yNorm + xNorm)) * (yNorm / (yNorm - xNorm))
 }
 
-// simultaneousShare is the share of all pairs from which one product is faster
-// than separate rotations.
-var simultaneousShare = 0.25
-
-// rotateSimultaneously takes the tiny angles off the list of suspects and applies
-// them, if there are enough. It returns their number, and whether other suspects remain.
-func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int, remain bool) {
-	n, tiny := len(found.rows), j.tinyAngle()
-	for _, row := range found.rows {
-		pairs += row.tiny
-	}
-	if pairs == 0 || float64(pairs) < simultaneousShare*float64(n)*float64(n-1)/2 {
-		return 0, true
+// rotateTogether applies the tiny angles and takes their pairs off the list, if there are
+// enough of them to repay a product. It returns their number.
+func (it *iteration[T]) rotateTogether(failing failingPairs[T]) (pairs int) {
+	n := len(failing.rows)
+	enough := int(productShare * float64(n) * float64(n-1) / 2)
+	if failing.count <= enough {
+		return 0
 	}
 	k, loan := scratch.Borrow[T](n, n)
 	defer loan.Return()
-	k.Zero()
-	all, stride, squares := k.Data(), k.Stride(), 0.0
+	pairs, squares := it.tinyAngles(k, failing)
+	if pairs <= enough {
+		return 0
+	}
+	k.MirrorLower()
 	for q := range n {
-		row, angles := found.cosines.Row(q)[:q], k.Row(q)
-		for p, cosine := range row {
-			if cosine == 0 {
-				continue
-			}
-			// An angle that underflows is left for a single rotation, which can cope.
-			if angle := firstOrderAngle(j.norms[p], j.norms[q], float64(cosine)); math.Abs(angle) <= tiny && math.Abs(angle) >= j.smallest {
-				angles[p], all[p*stride+q] = T(angle), T(-angle)
-				row[p], squares = 0, squares+angle*angle
-			} else {
-				remain = true
+		linalg.Scale(-1, k.Row(q)[q:])
+		listed := failing.cosines.Row(q)
+		for p, angle := range k.Row(q)[:q] {
+			if angle != 0 {
+				listed[p] = 0
 			}
 		}
 	}
-	if squares > j.roundoff/4 {
+	if squares > linalg.Epsilon[T]()/8 { // or K²/2 is below the roundoff
 		halfSquare, loan := scratch.Borrow[T](n, n)
 		defer loan.Return()
 		linalg.GramInto(halfSquare, -0.5, k, 0) // K² = -K·Kᵀ
@@ -68,7 +55,33 @@ func (j *jacobi[T]) rotateSimultaneously(found suspects[T]) (pairs int, remain b
 			linalg.Axpy(1, halfSquare.Row(q), k.Row(q))
 		}
 	}
-	j.transform(0, k, 1)
-	j.measureAll()
-	return pairs, remain
+	it.transform(0, k, 1)
+	return pairs
+}
+
+// tinyAngles fills the lower triangle of k, and returns the number of angles and the sum of
+// their squares. Each row and each column of the triangle may spend half of largeAngle.
+// Distant rows have the smallest angles, so they are served first.
+func (it *iteration[T]) tinyAngles(k linalg.Matrix[T], failing failingPairs[T]) (pairs int, squares float64) {
+	n, budget := k.Rows(), largeAngle[T]()/2
+	spentByColumn := make([]float64, n)
+	for q := n - 1; q >= 0; q-- {
+		angles, spent := k.Row(q)[:q+1], 0.0
+		clear(angles)
+		for p, c := range failing.cosines.Row(q)[:q] {
+			if c == 0 {
+				continue
+			}
+			// An angle that underflows is left to a single rotation, which can cope.
+			angle := smallAngle(it.norms[p], it.norms[q], float64(c))
+			if size := math.Abs(angle); size >= inplace.SmallestNormal[T]() && spent+size <= budget && spentByColumn[p]+size <= budget {
+				angles[p] = T(angle)
+				spent += size
+				spentByColumn[p] += size
+				squares += size * size
+				pairs++
+			}
+		}
+	}
+	return pairs, squares
 }

@@ -1,10 +1,10 @@
 package svd
 
 import (
+	"context"
 	"fmt"
 	"math"
 
-	"github.com/subspace/subspace/internal/inplace"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -66,16 +66,14 @@ func (r *Result[T]) inverse(ridge float64) (func(c linalg.Matrix[T]) linalg.Matr
 		return nil, fmt.Errorf("svd: the largest singular value overflows: %w", err)
 	}
 	rank, e := r.rank()
-	if e == nil || rank == 0 || rank == r.Vt.Cols() || e.spread <= similarUnits {
+	if !e.needsEchelon(rank) {
 		return func(c linalg.Matrix[T]) linalg.Matrix[T] { return r.divideByValues(c, rank, ridge) }, nil
 	}
 
-	// Some columns depend on others, and the units differ. Rounding in a large column
-	// then leans towards the small ones, and the shortest solution would exploit that.
-	// So find the dependences exactly, as the rows of M. The shortest X is Mᵀ·Z, and
-	// Z solves a problem of full rank.
+	// The shortest X lies in the span of A's rows, and so of M's. With X = Mᵀ·Z, what is
+	// left is a problem of full rank for Z.
+	m := e.echelon(rank)
 	nearest, _ := e.svd().LowRank(rank)
-	m := inplace.RowEchelon(linalg.Mul(firstColumns(e.svd().U, rank).T(), nearest), e.norms, defaultCutoff*linalg.Epsilon[T]())
 	for i := range nearest.Rows() {
 		for j, norm := range e.norms {
 			nearest.Row(i)[j] *= T(norm)
@@ -93,6 +91,32 @@ func (r *Result[T]) inverse(ridge float64) (func(c linalg.Matrix[T]) linalg.Matr
 		z := reduced.divideByValues(linalg.Mul(firstRows(reduced.U, c.Rows()).T(), c), countAbove(reduced.S, 0), 0)
 		return linalg.Mul(m.T(), z)
 	}, nil
+}
+
+// NullSpace returns orthonormal rows that span the vectors x with A·x = 0, with A taken
+// to have the rank that [Result.Rank] gives. It needs Vt, but not the full one.
+//
+// If noise leaves A with full rank there are none, and the last row of the full Vt is the
+// unit vector that comes nearest.
+func (r *Result[T]) NullSpace() (linalg.Matrix[T], error) {
+	if r.Vt.Rows() < len(r.S) || r.Vt.Cols() == 0 && len(r.S) > 0 {
+		return linalg.Matrix[T]{}, fmt.Errorf("svd: %w", ErrNoVectors)
+	}
+	rank, e := r.rank()
+	n, rowSpace := r.Vt.Cols(), firstRows(r.Vt, rank)
+	if err := checkMemory[T](rank, n, Options{Full: true}); err != nil {
+		return linalg.Matrix[T]{}, fmt.Errorf("svd: %w", err)
+	}
+	if e.needsEchelon(rank) {
+		rowSpace = e.echelon(rank)
+	}
+	j := newJob[T](context.Background(), Options{})
+	defer j.arena.Release()
+	basis, err := j.extended(rowSpace, n)
+	if err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	return basis.View(rank, 0, n-rank, n).Clone(), nil
 }
 
 // divideByValues returns V·diag(S + ridge/S)⁻¹·C for the first k values. It destroys c.

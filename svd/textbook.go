@@ -1,48 +1,85 @@
 package svd
 
-import "math"
+import (
+	"math"
 
-// textbook is one-sided Jacobi as Hestenes (1958) gave it: rotate every pair of
-// rows in turn, until a sweep finds nothing to do.
+	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/linalg"
+)
+
+// textbook is one-sided Jacobi as Hestenes (1958) gave it. For an A with no more rows
+// than columns, it returns Uᵀ, S and Vᵀ with A = U·diag(S)·Vᵀ.
 //
-// It keeps small singular values when the rows or the columns differ widely in
-// size. When both do it may not, and [Decompose] eliminates first.
-func (j *jacobi[T]) textbook() error {
-	return j.untilOrthogonal(func() (rotations int) {
-		n := j.y.Rows()
-		for p := 0; p < n-1 && j.ctx.Err() == nil; p++ {
-			for q := p + 1; q < n; q++ {
-				if cosine := j.cosine(p, q); math.Abs(cosine) > j.tolerance {
-					j.rotate(p, q, cosine)
-					j.measure(p)
-					j.measure(q)
-					rotations++
+// Each rotation is applied to the rows of Y, which starts as A, and to those of Uᵀ,
+// which starts as the identity. So Y = Uᵀ·A throughout.
+//
+// It keeps small singular values when the rows or the columns differ widely in norm.
+// When both do it may not, and [Decompose] eliminates first.
+func textbook[T linalg.Float](a linalg.Operand[T], w *watcher) (ut linalg.Matrix[T], s []float64, vt linalg.Matrix[T], err error) {
+	m, n := a.Dims()
+	y, ut, s := a.Clone(), linalg.Identity[T](m), make([]float64, m)
+	floor := underflowFloor[T](n)
+	for i := range s {
+		s[i] = normOrZero(y.Row(i), floor)
+	}
+
+	// Rotate every pair of rows in turn, until a whole sweep finds nothing to do.
+	for rotations := -1; rotations != 0; {
+		rotations = 0
+		tolerance := cosineTolerance[T](n, w.sweeps)
+		beginSweep(w, y)
+		for p := 0; p < m && w.ctx.Err() == nil; p++ {
+			for q := p + 1; q < m; q++ {
+				c := cosine(y.Row(p), y.Row(q), s[p], s[q])
+				if math.Abs(c) <= tolerance {
+					continue
 				}
+				r := rotate(y.Row(p), y.Row(q), s[p], s[q], c)
+				linalg.Rotate(ut.Row(p), ut.Row(q), r.cos, r.sin)
+				s[p] = normOrZero(y.Row(p), floor)
+				s[q] = normOrZero(y.Row(q), floor)
+				rotations++
 			}
 		}
-		return rotations
-	})
-}
-
-// maxSweeps is far above the 5 to 20 that plain sweeps need. The slowest case is
-// a row of pure rounding noise that has no direction left to take: it shrinks by
-// a factor u a sweep until it underflows.
-var maxSweeps = 150
-
-// usualSweeps is where the cosine test starts to give way to rounding.
-const usualSweeps = 30
-
-// untilOrthogonal repeats a sweep until it rotates nothing, which certifies that
-// every freshly computed cosine passed.
-func (j *jacobi[T]) untilOrthogonal(sweep func() (rotations int)) error {
-	for done := range maxSweeps {
-		if done >= usualSweeps {
-			j.allowForBias()
-		}
-		j.measureAll()
-		if rotations, err := j.record(sweep); rotations == 0 || err != nil {
-			return err
+		if err := w.endSweep(rotations); err != nil {
+			return ut, s, y, err
 		}
 	}
-	return ErrNoConvergence
+
+	// The rows of Y are orthogonal, so Y = diag(S)·Vᵀ, where S holds their norms.
+	inplace.GatherRows(inplace.Descending(s), y, ut)
+	for i := range s {
+		s[i] = linalg.Norm(y.Row(i))
+		if s[i] > 0 {
+			linalg.Scale(T(1/s[i]), y.Row(i))
+		} else {
+			extendBasis(y, i)
+		}
+	}
+	return ut, s, y, nil
+}
+
+// extendBasis sets row k to a unit vector that is orthogonal to the orthonormal rows
+// before it. A zero singular value leaves its vector free, and any such one will do.
+func extendBasis[T linalg.Float](basis linalg.Matrix[T], k int) {
+	// Those k rows cannot cover k+1 coordinate axes. Take the one that they cover least.
+	axis, least := 0, T(2)
+	for j := range k + 1 {
+		var covered T
+		for i := range k {
+			covered += basis.At(i, j) * basis.At(i, j)
+		}
+		if covered < least {
+			axis, least = j, covered
+		}
+	}
+	row := basis.Row(k)
+	clear(row)
+	row[axis] = 1
+	for range 2 { // the second pass of Gram-Schmidt removes what cancellation left
+		for i := range k {
+			linalg.Axpy(-linalg.Dot(basis.Row(i), row), basis.Row(i), row)
+		}
+		linalg.Scale(T(1/linalg.Norm(row)), row)
+	}
 }

@@ -29,31 +29,38 @@ func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 
 // PartialCholesky returns at most the first limit rows of [Cholesky]'s F.
 func PartialCholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64, limit int) (linalg.Matrix[T], error) {
-	f, _, err := cholesky(ctx, g, noise, limit)
-	return f, err
+	c, err := cholesky(ctx, g, noise, limit)
+	if err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	return c.factor, c.checkRemainder(max(noise, choleskyNoise[T](g.Rows())))
 }
 
-// cholesky also returns the column that each row of F eliminates.
-func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64, limit int) (f linalg.Matrix[T], pivots []int, err error) {
+// choleskyNoise is the share of a diagonal entry that rounding may leave of it.
+func choleskyNoise[T linalg.Float](n int) float64 {
+	return min(float64(max(n, 16))*linalg.Epsilon[T](), math.Sqrt(linalg.Epsilon[T]())/4)
+}
+
+func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64, limit int) (*complement[T], error) {
 	const panel = 64
-	n, eps := g.Rows(), linalg.Epsilon[T]()
-	noise = max(noise, min(float64(max(n, 16))*eps, math.Sqrt(eps)/4))
+	n := g.Rows()
+	noise = max(noise, choleskyNoise[T](n))
 	// A low rank never fills the first panel, and so never copies or updates g.
 	firstPanel := min(n, max(panel, n/8))
 	if limit <= n/3 {
 		firstPanel = max(firstPanel, limit)
 	}
-	c := complement[T]{g: g, columns: make([]column, n), weights: make([]T, firstPanel)}
+	c := &complement[T]{g: g, columns: make([]column, n), weights: make([]T, firstPanel)}
 	for i := range c.columns {
 		d := float64(g.At(i, i))
 		c.columns[i] = column{i, d, noise * d}
 	}
 
-	f, pivots = scratch.New[T](min(n, panel), n), make([]int, 0, min(n, panel))
+	f, pivots := scratch.New[T](min(n, panel), n), make([]int, 0, min(n, panel))
 	c.pending = scratch.New[T](min(n, panel), n)
 	for pivot := c.pivot(); pivot >= 0 && len(pivots) < limit; pivot = c.pivot() {
 		if err := ctx.Err(); err != nil {
-			return f, nil, err
+			return nil, err
 		}
 		rank := len(pivots)
 		switch {
@@ -69,8 +76,8 @@ func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 		pivots = append(pivots, c.columns[pivot].index)
 		c.eliminate(pivot, f.Row(rank))
 	}
-	f = f.View(0, 0, len(pivots), n)
-	return f, pivots, c.checkRemainder(f, noise)
+	c.factor, c.pivots = f.View(0, 0, len(pivots), n), pivots
+	return c, nil
 }
 
 // A complement is what remains of G, in the columns that have not been pivots. A
@@ -82,6 +89,9 @@ type complement[T linalg.Float] struct {
 	pending linalg.Matrix[T] // the waiting rows of F that are yet to be taken from it
 	waiting int
 	weights []T
+
+	factor linalg.Matrix[T] // F, at the end
+	pivots []int            // the column that each row of F eliminated
 }
 
 type column struct {
@@ -175,12 +185,12 @@ func (c *complement[T]) update() {
 //
 // Errors are judged beside each row and column's own diagonal entry in G. Small pivots
 // magnify them, so the test allows the root of the noise.
-func (c *complement[T]) checkRemainder(f linalg.Matrix[T], noise float64) error {
+func (c *complement[T]) checkRemainder(noise float64) error {
 	if len(c.columns) == 0 {
 		return nil
 	}
 	// A product with random weights shows every entry at the cost of one pass.
-	n, random := c.g.Rows(), rand.New(rand.NewPCG(1, 0))
+	f, n, random := c.factor, c.g.Rows(), rand.New(rand.NewPCG(1, 0))
 	probe, image, along := make([]T, n), make([]T, n), make([]T, f.Rows())
 	usedUp := c.pivot() < 0
 	for _, col := range c.columns {

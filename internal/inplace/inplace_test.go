@@ -3,11 +3,13 @@ package inplace_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/internal/testmat"
 	"github.com/subspace/subspace/linalg"
 )
@@ -57,23 +59,60 @@ func TestQRWithoutPivots(t *testing.T) {
 	}
 }
 
-func TestByGram(t *testing.T) {
+func gramFactor(t *testing.T, y linalg.Operand[float64]) inplace.GramFactor[float64] {
+	n, _ := y.Dims()
+	g, err := inplace.NewGramFactor(t.Context(), linalg.New[float64](n, n), y)
+	require.NoError(t, err)
+	return g
+}
+
+func TestCholeskyQR2(t *testing.T) {
+	var arena scratch.Arena[float64]
+	defer arena.Release()
+	factor := func(y linalg.Operand[float64]) *inplace.GramQR[float64] {
+		return inplace.CholeskyQR2(t.Context(), y, gramFactor(t, y), &arena)
+	}
 	r := testmat.Rand(2)
 	const n, m = 29, 700
 	identity := linalg.Identity[float64](n)
 	for _, cond := range []float64{1, 3, 10, 1e3, 1e5} {
 		b, scales := testmat.WithSpectrum(r, m, n, testmat.Geometric(n, cond)), testmat.Shuffled(r, testmat.Grading(n, 1e60))
-		qr := inplace.ByGram(t.Context(), testmat.ScaleCols(b.Clone(), scales).T(), 1e9)
+		qr := factor(testmat.ScaleCols(b.Clone(), scales).T())
 		require.NotNil(t, qr, "cond %g", cond)
 		q := qr.TimesQ(identity)
 		requireProduct(t, identity, q, q.T())
 		unscaled := testmat.Fill[float64](n, n, func(i, j int) float64 { return qr.R.At(i, j) / scales[j] })
 		requireProduct(t, b, q.T(), unscaled)
 	}
-	require.Nil(t, inplace.ByGram(t.Context(), testmat.WithSpectrum(r, m, n, testmat.Geometric(n, 1e9)).T(), 1e12))
-	require.Nil(t, inplace.ByGram(t.Context(), testmat.WithSpectrum(r, m, n, testmat.Geometric(n, 1e3)).T(), 10))
-	require.Nil(t, inplace.ByGram(t.Context(), linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e-160, 0}}), 1e9))
-	require.Nil(t, inplace.ByGram(t.Context(), linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e160, 0}}), 1e9))
+	require.Nil(t, factor(testmat.WithSpectrum(r, m, n, testmat.Geometric(n, 1e9)).T()))
+	require.Nil(t, factor(linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e-160, 0}})))
+	require.Nil(t, factor(linalg.FromRows([][]float64{{1, 0, 0}, {0, 1e160, 0}})))
+}
+
+// Pivots from Gram matrices are as good as those that a pass for each pivot finds, far below
+// the reach of any one of them.
+func TestRankRevealingQRTakesTheTruePivots(t *testing.T) {
+	r := testmat.Rand(3)
+	for _, span := range []float64{1, 1e40, 1e280} {
+		const n, rank = 90, 80
+		y := testmat.ScaleRows(testmat.Shuffled(r, testmat.Grading(n, span)), testmat.WithSpectrum(r, n, 130, testmat.Geometric(rank, 1e11)))
+		want, err := inplace.PivotedQR(t.Context(), y.Clone())
+		require.NoError(t, err)
+		got, err := inplace.RankRevealingQR(t.Context(), y.Clone(), gramFactor(t, y), 1e-14)
+		require.NoError(t, err)
+		require.Equal(t, want.Order[:rank/2], got.Order[:rank/2], "span %g", span)
+		if span == 1 {
+			require.Equal(t, rank, got.R.Rows())
+			for k := range rank { // near the end of a run, a close second may be taken first
+				require.Less(t, linalg.MaxAbs(got.R.Row(k)), 2*math.Abs(got.R.At(k, got.Order[k])), "row %d", k)
+			}
+		}
+		residual := y.Clone()
+		linalg.MulInto(residual, -1, got.R.T(), got.TimesQ(linalg.Identity[float64](got.R.Rows())), 1)
+		for i := range n {
+			require.Less(t, linalg.Norm(residual.Row(i)), 2e-14*linalg.Norm(y.Row(i)), "span %g, row %d", span, i)
+		}
+	}
 }
 
 func TestEliminate(t *testing.T) {

@@ -66,3 +66,19 @@ func GatherColumns[T linalg.Float](m linalg.Matrix[T], order []int) {
 		}
 	})
 }
+
+// GatherRows replaces row i of each matrix by row order[i]. It skips an empty matrix.
+func GatherRows[T linalg.Float](order []int, matrices ...linalg.Matrix[T]) {
+	placed := make([]bool, len(order))
+	for start := range order {
+		// Follow one cycle of the permutation.
+		for at := start; !placed[at]; at = order[at] {
+			placed[at] = true
+			for _, m := range matrices {
+				if order[at] != start && m.Rows() > 0 {
+					SwapRows(m, at, order[at])
+				}
+			}
+		}
+	}
+}

@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"linalg"}, // everything from here up is numerical
 	{"linalg/matio", "internal/scratch", "internal/testmat", "pca/internal/archive", "pca/eigenface/imageset", "cmd/internal/command"},
 	{"internal/inplace"},
-	{"internal/eigen"},
+	{"internal/eigen", "svd/internal/lanczos"},
 	{"svd"},
 	{"pca/internal/linear", "pca/internal/saved"},
 	{"pca"},

@@ -3,6 +3,7 @@ package testmat_test
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,4 +62,31 @@ func TestGradingSpansWhatItSays(t *testing.T) {
 	assert.Equal(t, []float64{16, 4, 1, 0.25, 0.0625}, testmat.Grading(5, 256))
 	d := testmat.Grading(9, 1e300)
 	assert.InDelta(t, 300, math.Log10(d[0]/d[8]), math.Log10(2))
+}
+
+// Closed forms check the oracle with no other decomposition, and at any grading.
+func TestOracleAgreesWithClosedForms(t *testing.T) {
+	const n, lastBits = 9, 4 * 0x1p-52
+	sines := func(value func(k float64) float64) (values []float64) {
+		for k := n; k >= 1; k-- {
+			values = append(values, value(float64(k)))
+		}
+		return values
+	}
+	band := func(below, on, above float64) testmat.Matrix {
+		return testmat.Fill[float64](n, n, func(i, j int) float64 { return map[int]float64{-1: below, 0: on, 1: above}[j-i] })
+	}
+	assert.InEpsilonSlice(t, sines(func(k float64) float64 { return math.Pow(2*math.Sin(k*math.Pi/(2*n+2)), 2) }),
+		testmat.Oracle(band(-1, 2, -1)).S, lastBits, "second differences")
+	assert.InEpsilonSlice(t, sines(func(k float64) float64 { return 2 * math.Sin((2*k-1)*math.Pi/(4*n+2)) }),
+		testmat.Oracle(band(0, 1, 1)).S, lastBits, "a bidiagonal of ones")
+
+	// Hadamard's matrix of order 4, halved, is orthogonal. So it keeps a grading of either side.
+	hadamard := testmat.Fill[float64](4, 4, func(i, j int) float64 { return 0.5 - float64(bits.OnesCount(uint(i&j))%2) })
+	d := testmat.Grading(4, 1e300)
+	assert.InEpsilonSlice(t, d, testmat.Oracle(testmat.ScaleCols(hadamard, d)).S, lastBits)
+	assert.InEpsilonSlice(t, d, testmat.Oracle(testmat.ScaleRows(d, hadamard)).S, lastBits)
+
+	// Graded on both sides, the values of a 2 x 2 matrix are its largest entry and the determinant over that.
+	assert.InEpsilonSlice(t, []float64{2, 0x1p-400 * 5 / 2}, testmat.Oracle(linalg.FromRows([][]float64{{2, 0x1p-200}, {0x1p-200, 3 * 0x1p-400}})).S, lastBits)
 }

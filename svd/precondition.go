@@ -1,0 +1,169 @@
+package svd
+
+// What was slow: a graded or ill-conditioned matrix takes dozens of sweeps, each rotation
+// reads two whole rows, and the starting guess is of little use on such a matrix.
+//
+// What changes: factor Y = RᵀQ, where Q has orthonormal rows, and go on with the small
+// triangle R. With pivoting, R's rows fall in norm as the singular values do, and are far
+// from dependent (Drmač and Veselić 2008). So all the difficulty of Y has become a grading
+// of rows, which a Gram matrix keeps.
+//
+// What holds: R has the singular values of Y. Householder's errors are small beside each
+// row of Y and, if the largest columns come first, beside each column.
+
+import (
+	"math"
+	"slices"
+
+	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/linalg"
+)
+
+// A problem is a matrix X whose rows are to be made orthogonal, in place of those of Y.
+type problem[T linalg.Float] struct {
+	x     linalg.Operand[T]
+	gram  linalg.Matrix[T] // of X's rows, if it is at hand
+	want  wanted           // of X's factors
+	count int              // of Y's singular values; X lacks those that are known to be zero
+	floor float64          // a row of at most this norm is rounding error
+	// undo turns the factors of X into those of Y.
+	undo func(factors[T]) factors[T]
+}
+
+// unchanged undoes no preconditioner at all.
+func unchanged[T linalg.Float](f factors[T]) factors[T] { return f }
+
+func (j *job[T]) precondition(r route, in input[T], gram inplace.GramFactor[T]) (problem[T], error) {
+	p := problem[T]{x: in.y, want: j.wanted(in), count: in.rows, undo: unchanged[T]}
+	var err error
+	switch r {
+	case direct:
+		p.gram, p.floor = gram.Gram, in.noise()*gram.FrobeniusNorm()
+		return p, nil
+	case choleskyQR:
+		if qr := inplace.CholeskyQR2(j.ctx, in.y, gram, &j.arena); qr != nil {
+			p = p.through(qr.R, qr.TimesQ)
+			break
+		}
+		fallthrough // the condition was underestimated
+	case householderQR:
+		p, err = j.householder(p, in, gram)
+	case elimination:
+		p, err = j.eliminate(p)
+	}
+	if err != nil {
+		return p, err
+	}
+	return j.gradeColumns(p)
+}
+
+// through returns the problem for R, where X = RᵀQ. If R = lᵀ·S·r, then
+// X = rᵀ·S·(l·Q): the two sides change places.
+//
+// R lacks rows if X lacks rank. Q can be continued to any number of orthonormal rows, and
+// those serve as the vectors of the zero singular values.
+func (p problem[T]) through(r linalg.Matrix[T], timesQ func(linalg.Matrix[T]) linalg.Matrix[T]) problem[T] {
+	return problem[T]{x: r, want: p.want.transposed(), count: p.count, undo: func(f factors[T]) factors[T] {
+		f = f.transposed()
+		if p.want.right {
+			f.right = timesQ(besideIdentity(f.right, p.count))
+		}
+		return p.undo(f)
+	}}
+}
+
+// besideIdentity returns the square of the given size that has the square c in its first
+// corner, and is the identity otherwise.
+func besideIdentity[T linalg.Float](c linalg.Matrix[T], size int) linalg.Matrix[T] {
+	if c.Rows() == size {
+		return c
+	}
+	padded := linalg.Identity[T](size)
+	padded.View(0, 0, c.Rows(), c.Cols()).CopyFrom(c)
+	return padded
+}
+
+// householder factors Y by reflections. It drops what is left of a row once that is
+// only the row's own rounding error.
+func (j *job[T]) householder(p problem[T], in input[T], gram inplace.GramFactor[T]) (problem[T], error) {
+	return j.reflect(p, func(y linalg.Matrix[T]) (inplace.QR[T], error) {
+		return inplace.RankRevealingQR(j.ctx, y, gram, math.Sqrt(float64(in.rows))*in.noise())
+	})
+}
+
+// reflect runs a Householder factorisation on a copy of X that has its largest columns first.
+func (j *job[T]) reflect(p problem[T], factor func(linalg.Matrix[T]) (inplace.QR[T], error)) (problem[T], error) {
+	x := j.arena.Copy(p.x)
+	_, columnNorms := oneNorms(x)
+	swaps := inplace.LargestFirst(columnNorms, x.Rows())
+	inplace.SwapColumns(x, swaps)
+	qr, err := factor(x)
+	slices.Reverse(swaps)
+	return p.through(qr.R, func(c linalg.Matrix[T]) linalg.Matrix[T] {
+		product := qr.TimesQ(c)
+		inplace.SwapColumns(product, swaps)
+		return product
+	}), err
+}
+
+// eliminate uses Gaussian elimination with complete pivoting, in which equal entries
+// cancel exactly. It gives Y = LᵀU with all the grading in U's rows. With U = RᵀQ,
+// Y = (R·L)ᵀ·Q, and R·L is graded by rows alone (Demmel, Gu, Eisenstat, Slapničar,
+// Veselić and Drmač 1999).
+func (j *job[T]) eliminate(p problem[T]) (problem[T], error) {
+	u := j.arena.Copy(p.x)
+	l, err := inplace.Eliminate(j.ctx, u)
+	if err != nil {
+		return p, err
+	}
+	gram, err := inplace.NewGramFactor(j.ctx, j.arena.Matrix(l.Dims()), u)
+	if err != nil {
+		return p, err
+	}
+	qr, err := inplace.RankRevealingQR(j.ctx, u, gram, 0)
+	if err != nil {
+		return p, err
+	}
+	return p.through(linalg.Mul(qr.R, l), qr.TimesQ), nil
+}
+
+// gradeColumns makes a matrix with graded rows safe for the starting guess. The guess
+// mixes all rows, and would bury the small ones under the rounding of the large ones. But
+// mixing rows leaves each column with errors that are small beside that column, and a
+// second QR factorisation moves the grading from the rows to the columns.
+func (j *job[T]) gradeColumns(p problem[T]) (problem[T], error) {
+	if j.options.NoGuess {
+		return p, nil
+	}
+	return j.reflect(p.withSmallEntries(), func(x linalg.Matrix[T]) (inplace.QR[T], error) { return inplace.UnpivotedQR(j.ctx, x) })
+}
+
+// withSmallEntries adds a step to undo, for an X with graded columns. A large value's right
+// vector has tiny entries at the small columns, and the guess gives those only to within ε.
+// The product left·X = diag(values)·right gives them relative to their columns.
+func (p problem[T]) withSmallEntries() problem[T] {
+	x := p.x.Clone()
+	_, columnNorms := oneNorms(x)
+	graded := gradedSpread(x.Cols())
+	if !p.want.right || spread(columnNorms) <= graded {
+		return p
+	}
+	refined := p
+	refined.want.left = true
+	refined.undo = func(f factors[T]) factors[T] {
+		scaled := linalg.Mul(f.left.View(0, 0, x.Rows(), x.Rows()), x)
+		for i, value := range f.values {
+			from, to := scaled.Row(i), f.right.Row(i)
+			for col, norm := range columnNorms {
+				if graded*float64(norm) < value {
+					to[col] = T(float64(from[col]) / value)
+				}
+			}
+		}
+		if !p.want.left {
+			f.left = linalg.Matrix[T]{}
+		}
+		return p.undo(f)
+	}
+	return refined
+}
