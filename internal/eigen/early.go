@@ -50,7 +50,8 @@ func (s *earlyStop[T]) reached(ctx context.Context, t tridiagonal[T], rest linal
 	}
 	margin.Row(size - 1)[size-1] -= T(joint)
 	margin.MirrorLower()
-	return inplace.DefiniteCholesky(ctx, margin) == nil
+	_, err := inplace.DefiniteCholesky(ctx, margin)
+	return err == nil
 }
 
 // belowLargest returns a number just under the k-th largest eigenvalue of a

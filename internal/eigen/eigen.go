@@ -31,7 +31,8 @@ func Vectors[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int) (li
 
 // Decompose fills values with the largest eigenvalues of a finite symmetric g, in
 // descending order, and the rows of vectors with their eigenvectors. Either may be
-// empty; otherwise both ask for the same number. It reads only the lower triangle. If g
+// empty; otherwise both ask for the same number. It reads only the lower triangle, and
+// before it writes anything, so vectors may share the storage of g. If g
 // is graded with its largest entries first, the vectors of the small eigenvalues are
 // usually as good as the others.
 func Decompose[T linalg.Float](ctx context.Context, g linalg.Matrix[T], values []T, vectors linalg.Matrix[T]) error {

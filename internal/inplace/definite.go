@@ -21,8 +21,23 @@ var definitePanel = 192
 
 // DefiniteCholesky factors a symmetric A as RᵀR, without pivots. It reads both triangles,
 // overwrites the upper one with R, and leaves the lower one undefined. It fails at the
-// first pivot that is not positive and finite.
-func DefiniteCholesky[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) error {
+// first pivot that is not positive and finite. Otherwise it returns the least share of a
+// diagonal entry that was left for its pivot.
+func DefiniteCholesky[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) (smallestPivot float64, err error) {
+	diagonal := linalg.Diagonal(a)
+	if err := factorByPanels(ctx, a); err != nil {
+		return 0, err
+	}
+	smallest := T(1)
+	for i, entry := range diagonal {
+		if root := a.Data()[i*(a.Stride()+1)]; root*root < smallest*entry {
+			smallest = root * root / entry
+		}
+	}
+	return float64(smallest), nil
+}
+
+func factorByPanels[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) error {
 	n := a.Rows()
 	for k := 0; ; {
 		if err := ctx.Err(); err != nil {
@@ -50,7 +65,7 @@ func DefiniteCholesky[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) e
 	}
 }
 
-// factorByRows is DefiniteCholesky within the cache. It returns the number of rows that
+// factorByRows is factorByPanels within the cache. It returns the number of rows that
 // it could finish. Like [Triangle.substitute], it goes by strips.
 func factorByRows[T linalg.Float](a linalg.Matrix[T]) int {
 	set, n, data, stride := kernel.For[T](), a.Rows(), a.Data(), a.Stride()

@@ -31,6 +31,7 @@ var layers = [][]string{
 	{"linalg/matio", "internal/scratch", "internal/testmat", "pca/internal/archive", "pca/eigenface/imageset", "cmd/internal/command"},
 	{"internal/inplace"},
 	{"internal/eigen"},
+	{"linalg/factor"},
 	{"svd"},
 	{"pca/internal/linear", "pca/internal/saved"},
 	{"pca"},
@@ -102,7 +103,7 @@ func TestImportsRunOneWay(t *testing.T) {
 
 func TestEngineNeedsOnlyCPUID(t *testing.T) {
 	packages := sources(t)
-	for queue := []string{"linalg", "svd"}; len(queue) > 0; queue = queue[1:] {
+	for queue := []string{"linalg", "linalg/factor", "svd"}; len(queue) > 0; queue = queue[1:] {
 		for _, file := range packages[queue[0]] {
 			for _, imported := range file.imports {
 				host, _, _ := strings.Cut(imported, "/")
