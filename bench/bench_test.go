@@ -43,6 +43,8 @@ func TestJudgesTellRightFromWrong(t *testing.T) {
 			svdContest[float64](group{}, gradedFamily, "gesdd", svd.Options{Vectors: svd.None}, [2]int{8, 5}),
 			ldaContest(20, 50, 4),
 		},
+		factorisationsOfOrder[float64](7),
+		factorisationsOfOrder[float32](7),
 		datasetContests[float64](dataset{n: 40, d: 6, keep: []int{0, 2}, streamed: true}),
 	)
 	for _, c := range contests {
@@ -128,7 +130,7 @@ func TestRefusals(t *testing.T) {
 	for args, want := range map[string]string{
 		"peers svd":                    "bench/setup-peers",
 		"peers -python ./no-such-file": "bench/setup-peers",
-		"peers qr":                     "choose gemm, svd or pca",
+		"peers qr":                     "choose gemm, factor, svd or pca",
 		"peer":                         "no command",
 		"peers -only (":                "missing closing",
 		"peers -docs -quick":           "whole runs only",
@@ -155,7 +157,7 @@ func BenchmarkDualVersusDirect(b *testing.B) {
 
 // BenchmarkOurSide runs the cases of the comparison without the peers, for profiling.
 func BenchmarkOurSide(b *testing.B) {
-	for _, name := range []string{"gemm", "svd", "pca"} {
+	for _, name := range []string{"gemm", "factor", "svd", "pca"} {
 		for c := range suites[name](1) {
 			if c.group == portableGroup {
 				continue

@@ -19,9 +19,9 @@ import (
 
 const usage = `Usage, from the root of the repository:
 
-  go run ./bench [flags]                       dual against direct PCA
-  go run ./bench peers [gemm|svd|pca] [flags]  against NumPy, SciPy and scikit-learn
-  go run ./bench figures [flags]               the figures and table of docs/svd.md
+  go run ./bench [flags]                              dual against direct PCA
+  go run ./bench peers [gemm|factor|svd|pca] [flags]  against NumPy, SciPy and scikit-learn
+  go run ./bench figures [flags]                      the figures and table of docs/svd.md
 
 Flags:
 `

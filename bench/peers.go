@@ -74,9 +74,10 @@ func (r result) speedUp() float64 { return r.Times[r.fastestPeer()].median() / r
 
 // A suite yields contests one at a time, so that their data can be freed.
 var suites = map[string]func(seed uint64) iter.Seq[contest]{
-	"gemm": productContests,
-	"svd":  svdContests,
-	"pca":  pcaContests,
+	"gemm":   productContests,
+	"factor": factorContests,
+	"svd":    svdContests,
+	"pca":    pcaContests,
 }
 
 func (s *settings) peers(ctx context.Context, names []string) error {
@@ -85,7 +86,7 @@ func (s *settings) peers(ctx context.Context, names []string) error {
 	}
 	for _, name := range names {
 		if suites[name] == nil {
-			return fmt.Errorf("no suite %q: choose gemm, svd or pca", name)
+			return fmt.Errorf("no suite %q: choose gemm, factor, svd or pca", name)
 		}
 	}
 	t, err := startTeam(ctx, s.pythons)

@@ -55,6 +55,52 @@ def gejsv(o, a):
     )
 
 
+def routines(a, *names):
+    """Returns a in column order, and LAPACK's routines for its precision."""
+    return np.asfortranarray(a), *lapack.get_lapack_funcs(names, (a,))
+
+
+def getrf(o, a):
+    a, driver = routines(a, "getrf")
+
+    def judged(result):
+        lower = np.tril(result[0], -1) + np.eye(len(a))
+        for i, other in reversed(list(enumerate(result[1]))):
+            lower[[i, other]] = lower[[other, i]]
+        return [lower, np.triu(result[0])]
+
+    return lambda: driver(a), judged
+
+
+def potrf(o, a):
+    a, driver = routines(a, "potrf")
+    return lambda: driver(a, 1, 0), lambda r: [np.tril(r[0])]  # the upper triangle is not cleared
+
+
+def geqrf(o, a):
+    a, driver, form_q, query = routines(a, "geqrf", "orgqr", "geqrf_lwork")
+    work = max(int(query(*a.shape)[0]), int(form_q(a, a[0], -1)[1][0])) + 64
+
+    def call():
+        packed, tau = driver(a, work)[:2]
+        return form_q(packed, tau, work)[0], packed
+
+    return call, lambda r: [r[0], np.triu(r[1])]
+
+
+def syevd(o, a):
+    a, driver = routines(a, "syevd")
+    n = len(a)
+    work = 2 * n * n + 100 * n + 5000  # enough for its blocked steps
+    return lambda: driver(a, 1, 1, work), lambda r: r[:2]
+
+
+def gelsd(o, a, b):
+    a, driver, query = routines(a, "gelsd", "gelsd_lwork")
+    work, integers, _ = query(*a.shape, b.shape[1])
+    return lambda: driver(a, b, int(work) + 1, integers), lambda r: [r[0][: a.shape[1]]]
+
+
 def pca(o, x):
     return lambda: PCA(o["K"] or None, random_state=0).fit(x), lambda m: [m.explained_variance_]
 
