@@ -12,7 +12,7 @@ func Diagonal[T Float](a Operand[T]) []T {
 	l := unpack(a)
 	diagonal := make([]T, min(l.Dims()))
 	for i := range diagonal {
-		diagonal[i] = l.stored.At(i, i)
+		diagonal[i] = l.stored.data[i*(l.stored.stride+1)]
 		if l.shift != nil {
 			diagonal[i] -= l.shift[i]
 		}

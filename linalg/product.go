@@ -163,7 +163,7 @@ type grid struct{ rows, cols, chunks int }
 func (p *product[T]) shareOut(chunks int) {
 	workers := 1
 	if repaid := p.tasksRepaid(); repaid > 1 {
-		workers = min(repaid, parallel.Workers())
+		workers = min(repaid, parallel.Available())
 	}
 	if workers == 1 {
 		for i := range chunks {

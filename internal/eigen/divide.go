@@ -13,7 +13,8 @@ import (
 )
 
 // leafSize is the largest block that implicitQL solves faster than a merge.
-const leafSize = 20
+// BenchmarkLeafSize varies it.
+var leafSize = 32
 
 // diagonalize replaces the diagonal d of a tridiagonal matrix by its eigenvalues, in no
 // order, and q by their eigenvectors, as rows. See [solver.solve] for keep.

@@ -98,9 +98,8 @@ func TestVectorsAreOrthonormalEigenvectorsInOrder(t *testing.T) {
 	}
 }
 
-// BenchmarkVectors calibrates leafSize, panelSteps and partsFor.
 func BenchmarkVectors(b *testing.B) {
-	for _, n := range []int{16, 64, 256, 512, 1024} {
+	for _, n := range []int{3, 8, 16, 30, 64, 256, 512, 1024} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			g := symmetric("gaussian", n)
 			for b.Loop() {

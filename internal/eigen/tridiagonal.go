@@ -162,8 +162,10 @@ func triangleRows[T linalg.Float](a kernel.Rows[T], x []T, start, end int, y, do
 // transformBack turns eigenvectors of t into those of the original matrix.
 func (t *tridiagonal[T]) transformBack(ctx context.Context, vectors linalg.Matrix[T]) {
 	k, n := vectors.Dims()
-	steps, block := n-max(1, t.first), inplace.ReflectorBlock(min(n, 4*k))
-	for s := (steps - 1) / block * block; s >= 0 && s < steps && ctx.Err() == nil; s -= block {
-		inplace.ApplyReflectors(vectors.View(0, 0, k, n-s), t.reflectors.View(s, 0, min(block, steps-s), n-s), t.tau[s:])
+	steps, size := n-max(1, t.first), inplace.ReflectorBlock(min(n, 4*k))
+	blocks := make([]inplace.Block[T], 0, (steps+size-1)/size)
+	for s := 0; s < steps; s += size {
+		blocks = append(blocks, inplace.Block[T]{V: t.reflectors.View(s, 0, min(size, steps-s), n-s), Tau: t.tau[s:]})
 	}
+	inplace.ApplyBlocks(ctx, vectors, blocks)
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"github.com/subspace/subspace/internal/kernel"
-	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -17,7 +16,7 @@ var ErrNotPositiveDefinite = errors.New("the matrix is not positive definite")
 
 // definitePanel is the number of rows of R whose updates wait for one product.
 // BenchmarkDefiniteCholesky varies it.
-var definitePanel = 192
+var definitePanel = 256
 
 // DefiniteCholesky factors a symmetric A as RᵀR, without pivots. It reads both triangles,
 // overwrites the upper one with R, and leaves the lower one undefined. It fails at the
@@ -28,9 +27,9 @@ func DefiniteCholesky[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) (
 	if err := factorByPanels(ctx, a); err != nil {
 		return 0, err
 	}
-	smallest := T(1)
+	smallest, data, step := T(1), a.Data(), a.Stride()+1
 	for i, entry := range diagonal {
-		if root := a.Data()[i*(a.Stride()+1)]; root*root < smallest*entry {
+		if root := data[i*step]; root*root < smallest*entry {
 			smallest = root * root / entry
 		}
 	}
@@ -58,7 +57,9 @@ func factorByPanels[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) err
 			return nil
 		}
 		right := a.View(k, k+width, width, rest)
-		right.CopyFrom(a.View(k+width, k, rest, width).T())
+		if k > 0 {
+			right.CopyFrom(a.View(k+width, k, rest, width).T())
+		}
 		Triangle[T]{In: square, Upper: true}.T().Solve(ctx, right)
 		k += width
 		linalg.MulLowerInto(a.View(k, k, rest, rest), -1, right.T(), right, 1)
@@ -71,9 +72,9 @@ func factorByRows[T linalg.Float](a linalg.Matrix[T]) int {
 	set, n, data, stride := kernel.For[T](), a.Rows(), a.Data(), a.Stride()
 	for strip := 0; strip < n; strip += kernel.StripRows {
 		end, col := min(strip+kernel.StripRows, n), lineStart[T](strip)
-		rows := scratch.From(a, strip, col)
+		rows := kernel.Rows[T]{Data: data[strip*stride+col:], Row: stride}
 		if strip > 0 {
-			subtractProduct(end-strip, n-col, strip, kernel.Strided[T]{Data: data[strip:], Row: 1, Col: stride}, scratch.From(a, 0, col), rows)
+			subtractProduct(end-strip, n-col, strip, kernel.Strided[T]{Data: data[strip:], Row: 1, Col: stride}, kernel.Rows[T]{Data: data[col:], Row: stride}, rows)
 		}
 		for i := strip; i < end; i++ {
 			pivot := data[i*stride+i]

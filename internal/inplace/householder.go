@@ -8,7 +8,6 @@ import (
 	"math"
 
 	"github.com/subspace/subspace/internal/kernel"
-	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -41,72 +40,15 @@ func hypot(x, y float64) float64 {
 	return math.Hypot(x, y)
 }
 
-// ReflectorBlock is a good number of reflectors to pass to [ApplyReflectors] at
-// a time, out of n.
-func ReflectorBlock(n int) int { return min(max(n/8&^15, 32), 96) }
-
-// ApplyReflectors multiplies c on the right by the reflectors in the rows of v,
-// the last one first.
-func ApplyReflectors[T linalg.Float](c, v linalg.Matrix[T], tau []T) {
-	reflect(c, c.Cols(), v, tau, false)
-}
-
-// unblockedBytes is the size of the largest matrix on which single reflectors are faster
-// than products. BenchmarkUnpivotedQR varies it.
-var unblockedBytes = 40 << 10
-
-// oneByOne reports whether a block of count reflectors is best applied to c singly: c stays
-// in the first-level cache, or has too few rows to repay forming the block's T.
-func oneByOne[T linalg.Float](c linalg.Matrix[T], count int) bool {
-	return c.Rows()*c.Cols() <= unblockedBytes/kernel.Size[T]() || 8*c.Rows() <= count
-}
-
-// reflectRows multiplies the part of c from (row, col) on by I - tau*vᵀv.
-func reflectRows[T linalg.Float](c linalg.Matrix[T], row, col int, v []T, tau T) {
+// reflectRows multiplies the first rows of c by I - tau*vᵀv.
+func reflectRows[T linalg.Float](rows int, c kernel.Rows[T], v []T, tau T) {
 	const longestSum = 1 << 12 // past this, Dot's sum by pieces is more accurate than the kernel's
-	if row < c.Rows() && len(v) <= longestSum {
-		kernel.For[T]().Reflect(c.Rows()-row, scratch.From(c, row, col), v, tau)
+	if len(v) <= longestSum {
+		kernel.For[T]().Reflect(rows, c, v, tau)
 		return
 	}
-	for i := row; i < c.Rows(); i++ {
-		linalg.Axpy(-tau*linalg.Dot(c.Row(i)[col:], v), v, c.Row(i)[col:])
+	for i := range rows {
+		row := c.Data[i*c.Row:][:len(v)]
+		linalg.Axpy(-tau*linalg.Dot(row, v), v, row)
 	}
-}
-
-// reflect writes the reflectors as I - vᵀTv with a triangular T (Schreiber and
-// Van Loan 1989), so that the work is all in products. Past its first filled
-// columns, c is zero.
-func reflect[T linalg.Float](c linalg.Matrix[T], filled int, v linalg.Matrix[T], tau []T, firstToLast bool) {
-	count := v.Rows()
-	if oneByOne(c, count) {
-		for step := range count {
-			i := step
-			if !firstToLast {
-				i = count - 1 - step
-			}
-			reflectRows(c, 0, 0, v.Row(i), tau[i])
-		}
-		return
-	}
-	space, loan := kernel.Borrow[T](2 * count * (count + c.Rows()))
-	defer loan.Return()
-	work := linalg.Wrap(2*(count+c.Rows()), count, space)
-	overlaps, t := work.View(0, 0, count, count), work.View(count, 0, count, count)
-	along, weights := work.View(2*count, 0, c.Rows(), count), work.View(2*count+c.Rows(), 0, c.Rows(), count)
-
-	linalg.MulLowerInto(overlaps, 1, v, v.T(), 0)
-	t.Zero()
-	for i := range count {
-		// Whole vectors are faster, and the rows above are zero from column i on.
-		row := t.Row(i)
-		kernel.For[T]().AddRows(-tau[i], overlaps.Row(i)[:i], scratch.From(t, 0, 0), row[:min(count, (i+7)&^7)])
-		row[i] = tau[i]
-	}
-	linalg.MulInto(along, 1, c.View(0, 0, c.Rows(), filled), v.View(0, 0, count, filled).T(), 0)
-	if firstToLast {
-		linalg.MulInto(weights, 1, along, t.T(), 0)
-	} else {
-		linalg.MulInto(weights, 1, along, t, 0)
-	}
-	linalg.MulInto(c, -1, weights, v, 1)
 }

@@ -8,7 +8,6 @@ package inplace
 
 import (
 	"context"
-	"slices"
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
@@ -19,8 +18,9 @@ import (
 // Widths in columns, which BenchmarkPivotedLU varies.
 var (
 	luLeaf  = 16  // of what a panel factors column by column
-	luPanel = 64  // the depth of the products
+	luPanel = 96  // the depth of the products
 	luBand  = 256 // of a task
+	luWhole = 320 // of a matrix that is one panel: it stays in one core's cache
 )
 
 // PivotedLU factors a square A as PA = LU, with partial pivoting. It overwrites a with U
@@ -29,10 +29,11 @@ var (
 func PivotedLU[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) (swaps []int, err error) {
 	n := a.Rows()
 	swaps = make([]int, n)
-	factorPanel(a, 0, min(luPanel, n), swaps)
-	if n <= luPanel {
+	if n <= max(luWhole, luPanel) {
+		factorPanel(a, 0, n, swaps)
 		return swaps, ctx.Err()
 	}
+	factorPanel(a, 0, luPanel, swaps)
 	for k := 0; k+luPanel < n && ctx.Err() == nil; k += luPanel {
 		next := k + luPanel
 		nextEnd := min(next+luPanel, n)
@@ -56,9 +57,9 @@ func PivotedLU[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) (swaps [
 
 // ExchangeRows exchanges rows i and swaps[i] of m, for each i from first on.
 func ExchangeRows[T linalg.Float](m linalg.Matrix[T], swaps []int, first int) {
-	set := kernel.For[T]()
+	set, data, stride, cols := kernel.For[T](), m.Data(), m.Stride(), m.Cols()
 	for i := first; i < len(swaps); i++ {
-		set.Swap(m.Row(i), m.Row(swaps[i]))
+		set.Swap(data[i*stride:][:cols], data[swaps[i]*stride:])
 	}
 }
 
@@ -96,9 +97,7 @@ func factorPanel[T linalg.Float](a linalg.Matrix[T], start, end int, swaps []int
 // one product (Toledo 1997).
 func (p *panel[T]) factor(start, end int) {
 	if end-start <= luLeaf || (end-start)*p.columns.Cols()*kernel.Size[T]() <= 16<<10 {
-		for j := start; j < end; j++ {
-			p.step(start, j, end)
-		}
+		p.crout(start, end)
 		return
 	}
 	mid := start + ((end-start)/2+luLeaf-1)/luLeaf*luLeaf
@@ -109,28 +108,35 @@ func (p *panel[T]) factor(start, end int) {
 	p.factor(mid, end)
 }
 
-// step finishes column j of L and, as far as end, row j of U. In Crout's order, used
-// here, the steps since start have left both untouched.
-func (p *panel[T]) step(start, j, end int) {
-	set, from := kernel.For[T](), lineStart[T](j)
-	column, row, above := p.columns.Row(j), p.top.Row(j), scratch.From(p.top, start, j)
-	set.Combine(j-start, -1, above.Data, above.Row, scratch.From(p.columns, start, from), 1, column[from:])
+// crout factors the columns [start, end) one by one. Step j gathers what the earlier
+// steps owe to column j of L and to row j of U, so each is written once.
+func (p *panel[T]) crout(start, end int) {
+	set, width, height := kernel.For[T](), p.columns.Rows(), p.columns.Cols()
+	l, u := scratch.From(p.columns, 0, 0), scratch.From(p.top, 0, 0)
+	for j := start; j < end; j++ {
+		from := lineStart[T](j)
+		column, row, above := l.Data[j*l.Row:][:height], u.Data[j*u.Row:][:width], u.Data[start*u.Row+j:]
+		set.Combine(j-start, -1, above, u.Row, kernel.Rows[T]{Data: l.Data[start*l.Row+from:], Row: l.Row}, 1, column[from:])
 
-	largest := set.MaxAbs(column[j:])
-	pivot := j + max(0, slices.IndexFunc(column[j:], func(v T) bool { return v == largest || v == -largest }))
-	p.swaps[j] = pivot
-	data, stride := p.columns.Data(), p.columns.Stride()
-	for c := range row {
-		row[c], data[c*stride+pivot] = data[c*stride+pivot], data[c*stride+j]
-	}
-
-	if inverse := 1 / row[j]; inverse-inverse == 0 {
-		set.Scale(inverse, column[from:], column[from:])
-	} else if largest != 0 { // a subnormal pivot
-		for i := j + 1; i < len(column); i++ {
-			column[i] /= row[j]
+		pivot := j + set.IndexOfMaxAbs(column[j:])
+		p.swaps[j] = pivot
+		takeRow(row, l, pivot, j)
+		if inverse := 1 / row[j]; inverse-inverse == 0 {
+			set.Scale(inverse, column[from:], column[from:])
+		} else if row[j] != 0 { // a subnormal pivot
+			for i := j + 1; i < height; i++ {
+				column[i] /= row[j]
+			}
 		}
+		set.Combine(j-start, -1, row[start:], 1, kernel.Rows[T]{Data: above[1:], Row: u.Row}, 1, row[j+1:end])
 	}
-	above.Data = above.Data[1:]
-	set.Combine(j-start, -1, row[start:], 1, above, 1, row[j+1:end])
+}
+
+// takeRow copies entry pivot of each column to row, and moves entry j to its place.
+func takeRow[T linalg.Float](row []T, columns kernel.Rows[T], pivot, j int) {
+	taken := columns.Data[pivot:]
+	moved := columns.Data[j:][:len(taken)]
+	for c, at := 0, 0; c < len(row); c, at = c+1, at+columns.Row {
+		row[c], taken[at] = taken[at], moved[at]
+	}
 }

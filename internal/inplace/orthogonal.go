@@ -29,27 +29,38 @@ func (f QR[T]) QInto(q linalg.Matrix[T]) {
 // rows alone.
 func (f QR[T]) accumulate(c linalg.Matrix[T], filled int, identity bool) {
 	n, m := len(f.tau), c.Cols()
-	block := ReflectorBlock(n)
+	size := ReflectorBlock(n)
 	switch {
-	case oneByOne(c, block):
-		block = 8 // short blocks skip more zeros
+	case oneByOne(c, size):
+		size = 8 // short blocks skip more zeros
 	case m >= 4*filled:
-		block = min(n, 512) // only the first block meets the zeros, which save half its work
+		size = min(max(n, 1), 512) // only the first block meets the zeros, which save half its work
 	}
-	for k := (n - 1) / max(block, 1) * block; k >= 0 && k < n; k, filled = k-block, m {
-		first := 0
+	blocks := make([]Block[T], 0, (n+size-1)/size)
+	for k := 0; k < n; k += size {
+		b := f.block(k, min(k+size, n))
 		if identity {
-			first = k
+			b.Row = k
 		}
-		reflect(c.View(first, k, c.Rows()-first, m-k), filled-k, f.reflectors.View(k, k, min(block, n-k), m-k), f.tau[k:], false)
+		if k+size >= n {
+			b.Zeros = m - filled
+		}
+		blocks = append(blocks, b)
 	}
+	ApplyBlocks(context.Background(), c, blocks)
+}
+
+// block returns the reflectors [start, end). They are zero before column start.
+func (f QR[T]) block(start, end int) Block[T] {
+	col := lineStart[T](start)
+	return Block[T]{V: f.reflectors.View(start, col, end-start, f.reflectors.Cols()-col), Tau: f.tau[start:], Col: col}
 }
 
 // Project replaces the first columns of c by c*Qᵀ, and the others by the coordinates of
 // what is left of c's rows. If ctx ends, it leaves c half done.
 func (f QR[T]) Project(ctx context.Context, c linalg.Matrix[T]) {
-	n, m := len(f.tau), c.Cols()
-	for k, block := 0, ReflectorBlock(n); k < n && ctx.Err() == nil; k += block {
-		reflect(c.View(0, k, c.Rows(), m-k), m-k, f.reflectors.View(k, k, min(block, n-k), m-k), f.tau[k:], true)
+	n := len(f.tau)
+	for k, size := 0, ReflectorBlock(n); k < n && ctx.Err() == nil; k += size {
+		f.block(k, min(k+size, n)).reflect(c, true)
 	}
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
-	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -72,6 +71,8 @@ func (t Triangle[T]) substitute(b linalg.Matrix[T], start, end int) {
 		return
 	}
 	set, entries, forward := kernel.For[T](), t.In.Data(), t.forward()
+	data, stride, cols := b.Data(), b.Stride(), b.Cols()
+	from := func(i int) kernel.Rows[T] { return kernel.Rows[T]{Data: data[i*stride:], Row: stride} }
 	rowStep, colStep := t.In.Stride(), 1
 	if t.Transposed {
 		rowStep, colStep = colStep, rowStep
@@ -84,7 +85,7 @@ func (t Triangle[T]) substitute(b linalg.Matrix[T], start, end int) {
 		}
 		if done > 0 {
 			weights := kernel.Strided[T]{Data: entries[strip*rowStep+solved*colStep:], Row: rowStep, Col: colStep}
-			subtractProduct(height, b.Cols(), done, weights, scratch.From(b, solved, 0), scratch.From(b, strip, 0))
+			subtractProduct(height, cols, done, weights, from(solved), from(strip))
 		}
 		for count := range height {
 			i, solved := strip+count, strip
@@ -96,7 +97,7 @@ func (t Triangle[T]) substitute(b linalg.Matrix[T], start, end int) {
 			if !t.Unit {
 				scale /= entries[i*(rowStep+colStep)]
 			}
-			set.Combine(count, -scale, entries[i*rowStep+solved*colStep:], colStep, scratch.From(b, solved, 0), scale, b.Row(i))
+			set.Combine(count, -scale, entries[i*rowStep+solved*colStep:], colStep, from(solved), scale, data[i*stride:][:cols])
 		}
 	}
 }

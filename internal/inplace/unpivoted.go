@@ -3,6 +3,8 @@ package inplace
 import (
 	"context"
 
+	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
@@ -15,7 +17,7 @@ func UnpivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T]
 	n, m := y.Dims()
 	steps := min(n, m)
 	f := QR[T]{R: scratch.New[T](steps, n), reflectors: y, tau: make([]T, steps)}
-	f.reduce(ctx, 0, steps)
+	f.reduceAhead(ctx)
 	f.R.View(0, 0, steps, steps).MirrorLower()
 	for i := range steps {
 		clear(f.R.Row(i)[:i])
@@ -55,27 +57,63 @@ func PresortedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T]
 // qrPanel is the most reflectors that are applied at a time. BenchmarkUnpivotedQR varies it.
 var qrPanel = 64
 
+// reduceAhead is reduce for all the rows. While enough remain, one task reflects and reduces
+// the next panel as the others reflect the rest (look-ahead).
+func (f QR[T]) reduceAhead(ctx context.Context) {
+	y, n := f.reflectors, len(f.tau)
+	size := min(qrPanel, ReflectorBlock(n))
+	if n < size+bandRows || y.Cols() >= 8*n {
+		f.reduce(ctx, 0, n)
+		return
+	}
+	ts, loan := scratch.Borrow[T](2*size, size) // for the panel in use, and for the next
+	defer loan.Return()
+	var next Block[T]
+	prepare := func(start int) {
+		end := min(start+size, n)
+		f.reduce(ctx, start, end)
+		if end < n {
+			next = f.block(start, end)
+			next.formT(ts.View(start/size%2*size, 0, size, size))
+		}
+	}
+	prepare(0)
+	for start := size; start < n && ctx.Err() == nil; start += size {
+		current, end := next, min(start+size, n)
+		bands := (n - end + bandRows - 1) / bandRows
+		parallel.For(1+bands, func(task int) {
+			if task == 0 {
+				current.apply(y, start, end, true)
+				prepare(start)
+			} else if ctx.Err() == nil {
+				current.apply(y, end+(n-end)*(task-1)/bands, end+(n-end)*task/bands, true)
+			}
+		})
+	}
+}
+
 // reduce turns rows [start, end) into reflectors: the first part, then the rest
 // after it has been reflected (Elmroth and Gustavson 2000). It writes R transposed.
 func (f QR[T]) reduce(ctx context.Context, start, end int) {
 	const leaf = 8
 	y, col := f.reflectors, lineStart[T](start)
 	if rows := y.View(start, col, end-start, y.Cols()-col); end-start > leaf && !oneByOne(rows, 0) {
-		mid := start + min(qrPanel, ((end-start)/2+leaf-1)/leaf*leaf)
+		mid := start + min(qrPanel, ReflectorBlock(end-start), ((end-start)/2+leaf-1)/leaf*leaf)
 		f.reduce(ctx, start, mid)
 		if ctx.Err() == nil {
-			reflect(y.View(mid, col, end-mid, y.Cols()-col), y.Cols()-col, y.View(start, col, mid-start, y.Cols()-col), f.tau[start:], true)
+			f.block(start, mid).reflect(y.View(mid, 0, end-mid, y.Cols()), true)
 			f.reduce(ctx, mid, end)
 		}
 		return
 	}
-	rows := y.View(0, 0, end, y.Cols())
+	data, stride, m, lower := y.Data(), y.Stride(), y.Cols(), scratch.From(f.R, 0, 0)
 	for k := start; k < end; k++ {
-		v, r := y.Row(k), f.R.Row(k)
+		v, r := data[k*stride:][:m], lower.Data[k*lower.Row:]
 		r[k], f.tau[k] = Reflect(&v[k], v[k+1:])
 		copy(r, v[:k])
 		clear(v[:k])
-		col = lineStart[T](k)
-		reflectRows(rows, k+1, col, v[col:], f.tau[k])
+		if col = lineStart[T](k); k+1 < end {
+			reflectRows(end-k-1, kernel.Rows[T]{Data: data[(k+1)*stride+col:], Row: stride}, v[col:], f.tau[k])
+		}
 	}
 }

@@ -143,6 +143,7 @@ func (c checker[T]) vectors(n int) {
 		dot, sum, largest = dot+x[i]*y[i], sum+abs(x[i]), max(largest, abs(x[i]))
 	}
 	c.same([]T{dot, largest}, []T{c.Dot(x[:n], y), c.MaxAbs(x[:n])}, "Dot, MaxAbs", n)
+	require.Equal(c, max(0, slices.IndexFunc(x[:n], func(v T) bool { return abs(v) == largest })), c.IndexOfMaxAbs(x[:n]))
 
 	check := func(name string, run func(x, y []T), each func(x, y T) (T, T)) {
 		gotX, gotY, wantX, wantY := slices.Clone(x), slices.Clone(y), slices.Clone(x), slices.Clone(y)

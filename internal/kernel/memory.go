@@ -51,11 +51,16 @@ func (l *Loan) Return() {
 	}
 }
 
-// PaddedStride returns a row stride of at least n that is an odd number of
-// cache lines, so that rows are aligned and spread over the cache's sets.
+// PaddedStride returns a row stride of at least n that is a whole number of cache lines,
+// so that rows are aligned. Past a few lines it is an odd number, so that they spread
+// over the cache's sets.
 func PaddedStride[T Float](n int) int {
 	perLine := cacheLine / Size[T]()
-	return ((n+perLine-1)/perLine | 1) * perLine
+	lines := max(1, (n+perLine-1)/perLine)
+	if lines > 4 {
+		lines |= 1
+	}
+	return lines * perLine
 }
 
 // Overlap reports whether two rows x n matrices share an element. Views with

@@ -42,6 +42,22 @@ func (s *Set[T]) Rotate(x, y []T, cos, sin T) {
 // MaxAbs returns the largest magnitude in x. It may or may not notice a NaN.
 func (s *Set[T]) MaxAbs(x []T) T { return s.maxAbs(len(x), first(x, len(x))) }
 
+// IndexOfMaxAbs returns the place of the first entry of x that has the largest magnitude.
+// With a NaN in x, it returns any place.
+func (s *Set[T]) IndexOfMaxAbs(x []T) int {
+	const piece = 64 // that is searched entry by entry
+	largest, start := s.MaxAbs(x), 0
+	for len(x)-start > piece && s.MaxAbs(x[start:start+piece]) != largest {
+		start += piece
+	}
+	for i, v := range x[start:] {
+		if v == largest || v == -largest {
+			return start + i
+		}
+	}
+	return 0
+}
+
 // AddAbs adds |x[i]| to y[i], and returns the sum of the |x[i]|.
 func (s *Set[T]) AddAbs(x, y []T) T { return s.addAbs(len(x), first(x, len(x)), first(y, len(x))) }
 

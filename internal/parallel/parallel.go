@@ -33,6 +33,19 @@ var (
 // Workers returns the number of tasks that can run at once.
 func Workers() int { return runtime.GOMAXPROCS(0) }
 
+// Available returns how many workers a new loop can count on: the caller, and those that
+// the loops under way do not need. It changes from moment to moment, so it may guide only
+// cuts that change no result.
+func Available() int {
+	workers := Workers()
+	for i := range open {
+		if l := open[i].Load(); l != nil {
+			workers -= int(min(max(l.pending.Load()-1, 0), int64(workers-1)))
+		}
+	}
+	return workers
+}
+
 // For calls task(0) to task(n-1), starting them in that order, on up to
 // [Workers] goroutines, and returns when all are done. Calls may be nested and
 // concurrent. A task's panic is raised again in the caller.

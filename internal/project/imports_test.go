@@ -23,7 +23,7 @@ const (
 // layers runs from the bottom up, and names every package. A package may import
 // only those of lower layers.
 var layers = [][]string{
-	{"internal/errs", "internal/kernel", "internal/kernel/gen", "internal/parallel", "internal/cost", "internal/atomicfile", "internal/project"},
+	{"internal/errs", "internal/kernel", "internal/kernel/gen", "internal/parallel", "internal/cost", "internal/calibrate", "internal/atomicfile", "internal/project"},
 	{"internal/memory", "internal/npy"},
 	{"plot", "cmd/assign6/internal/sample", "cmd/internal/format"},
 	{"cmd/internal/report"},

@@ -9,7 +9,7 @@ import (
 // New returns a matrix of zeros whose rows are aligned and spread over the
 // cache's sets.
 func New[T linalg.Float](rows, cols int) linalg.Matrix[T] {
-	if cols < 32 {
+	if cols <= 16 {
 		return linalg.New[T](rows, cols)
 	}
 	return linalg.New[T](rows, kernel.PaddedStride[T](cols)).View(0, 0, rows, cols)

@@ -66,7 +66,7 @@ func TestSameBitsFromAnyThreadsAndAnyOperand(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, n := range []int{0, 1, 30, 131, 523} {
 		if testing.Short() && n > 200 {
-			n = 331
+			n = 391
 		}
 		parent := definite(n + 2)
 		before, view, b := parent.Clone(), parent.View(1, 1, n, n), parent.View(0, 0, n, n/2)
@@ -115,13 +115,13 @@ func (c *countdown) Err() error {
 }
 
 func TestCancellationAtAnyMoment(t *testing.T) {
-	a := definite(300)
+	a := definite(400)
 	for name, use := range uses {
 		looks := int64(0)
 		for ; ; looks += 1 + looks/2 {
 			ctx := &countdown{Context: t.Context()}
 			ctx.left.Store(looks)
-			_, err := use(ctx, a, a.View(0, 0, 300, 1))
+			_, err := use(ctx, a, a.View(0, 0, 400, 1))
 			if ctx.left.Load() >= 0 {
 				require.NoError(t, err, name)
 				break

@@ -42,8 +42,9 @@ func absoluteSums[T linalg.Float](a linalg.Matrix[T]) (rows, cols []T) {
 	n, set := a.Rows(), kernel.For[T]()
 	sums := make([]T, 2*n)
 	cols, rows = sums[:n], sums[n:]
+	data, stride := a.Data(), a.Stride()
 	for i := range rows {
-		rows[i] = set.AddAbs(a.Row(i), cols)
+		rows[i] = set.AddAbs(data[i*stride:][:n], cols)
 	}
 	return rows, cols
 }

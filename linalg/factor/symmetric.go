@@ -7,6 +7,7 @@ import (
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -14,11 +15,10 @@ import (
 // an a whose upper triangle says otherwise by more than both noise and rounding. It may
 // or may not notice that a is not finite.
 func copySymmetric[T linalg.Float](dst linalg.Matrix[T], a linalg.Operand[T], noise func() float64) error {
-	m, stored := a.(linalg.Matrix[T])
-	if stored && copyIfSymmetric(dst, m) {
+	dst.CopyFrom(a)
+	if isExactlySymmetric(dst) {
 		return nil
 	}
-	dst.CopyFrom(a)
 	if err := linalg.CheckFinite(dst); err != nil {
 		return err
 	}
@@ -29,33 +29,39 @@ func copySymmetric[T linalg.Float](dst linalg.Matrix[T], a linalg.Operand[T], no
 	return nil
 }
 
-// copyIfSymmetric reports whether a equals its transpose to the bit, in which case dst
-// is a copy of it.
-func copyIfSymmetric[T linalg.Float](dst, a linalg.Matrix[T]) bool {
-	const band = 64 // rows that are still in the cache when they are compared
+// tileSide is the order of a square that is transposed within the first-level cache.
+const tileSide = 48
+
+// isExactlySymmetric is the quick test, which most symmetric input passes.
+func isExactlySymmetric[T linalg.Float](a linalg.Matrix[T]) bool {
 	n := a.Rows()
-	if n <= band {
-		return copyBand(dst, a, 0, n)
+	if n <= 8*tileSide { // in one core's cache, which another would have to empty
+		return rowsMatchColumns(a, 0, n)
 	}
 	var differs atomic.Bool
-	parallel.Ranges(n, band, func(start, end int) {
-		if !differs.Load() && !copyBand(dst, a, start, end) {
+	parallel.Ranges(n, tileSide, func(start, end int) {
+		if !differs.Load() && !rowsMatchColumns(a, start, end) {
 			differs.Store(true)
 		}
 	})
 	return !differs.Load()
 }
 
-// copyBand fills the rows [start, end) of dst, as far as their diagonal block from the
-// columns of a, and reports whether that made no difference.
-func copyBand[T linalg.Float](dst, a linalg.Matrix[T], start, end int) bool {
-	dst.View(start, 0, end-start, end).CopyFrom(a.View(0, start, end, end-start).T())
-	for i := start; i < end; i++ {
-		row, original := dst.Row(i), a.Row(i)
-		if !kernel.SameBits(row[:i], original) {
-			return false
+// rowsMatchColumns compares the rows [start, end), from the diagonal on, with the columns.
+func rowsMatchColumns[T linalg.Float](a linalg.Matrix[T], start, end int) bool {
+	set, n := kernel.For[T](), a.Rows()
+	tile, loan := kernel.Borrow[T](tileSide * tileSide)
+	defer loan.Return()
+	for i := start; i < end; i += tileSide {
+		for j := i; j < n; j += tileSide {
+			height, width, rows := min(tileSide, end-i), min(tileSide, n-j), scratch.From(a, i, j)
+			set.Transpose(width, height, kernel.Rows[T]{Data: tile, Row: tileSide}, scratch.From(a, j, i), nil)
+			for r := range height {
+				if !kernel.SameBits(tile[r*tileSide:][:width], rows.Data[r*rows.Row:]) {
+					return false
+				}
+			}
 		}
-		copy(row[end:], original[end:])
 	}
 	return true
 }
