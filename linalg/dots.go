@@ -22,7 +22,7 @@ func (p *product[T]) dots(c Matrix[T], rows, cols, depth span) {
 		packed.fill(block)
 		return packed
 	}
-	group := 4 // rows that stay in the cache while each of the few passes over them
+	group := dotGroup // rows that stay in the cache while each of the few passes over them
 	if fewSpan.size() == 1 && many.shift == nil {
 		group = manySpan.size()
 	}

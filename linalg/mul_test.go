@@ -192,7 +192,6 @@ func TestMismatchNamesBothShapes(t *testing.T) {
 	})
 }
 
-// BenchmarkMul calibrates the sizes in plan.go and product.go.
 func BenchmarkMul(b *testing.B) {
 	for _, s := range [][3]int{
 		{16, 16, 16}, {64, 64, 64}, {100, 100, 100}, {256, 256, 256}, {512, 512, 512}, {1024, 1024, 1024},

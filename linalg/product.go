@@ -82,22 +82,20 @@ func (p *product[T]) computeTransposed() {
 
 // tasksRepaid returns how many tasks of a few microseconds the product makes.
 func (p *product[T]) tasksRepaid() int {
-	const vectorsPerTask = 1 << 15 // multiply-adds
 	m, n, k := float64(p.m), float64(p.n), float64(p.k)
-	// Reading an element from beyond the nearest caches costs about eight multiply-adds.
-	work := m*n*k + 8*(m*k+k*n+m*n)
-	return int(min(work/float64(p.set.Lanes*vectorsPerTask), 1<<20))
+	work := m*n*k + float64(readCost)*(m*k+k*n+m*n)
+	return int(min(work/float64(p.set.Lanes*vectorsPerTask), math.MaxInt32))
 }
 
 // chunks returns the number of pieces that k is cut into. That is the better
 // cut when C is small and k is long: no operand is read twice.
 func (p *product[T]) chunks() int {
-	const most, mostPartialElements = 64, 1 << 22
-	if p.k < 512 || (p.byDots && max(p.m, p.n) >= 32) {
+	if p.k < 2*leastChunk || (p.byDots && 2*max(p.m, p.n) >= fewRows) {
 		return 1
 	}
-	length := max(256, 2*max(p.m, p.n)*min(p.m, p.n, 64)/64)
-	count := min(most, p.k/length, mostPartialElements/(p.m*p.n), p.tasksRepaid()/4)
+	// A chunk is long beside the sides of C, unless C is thin and so cheap to add.
+	length := max(leastChunk, 2*max(p.m, p.n)*min(p.m, p.n, fewRows)/fewRows)
+	count := min(mostChunks, p.k/length, mostPartialElements/(p.m*p.n), p.tasksRepaid()/tasksPerChunk)
 	return 1 << max(0, bits.Len(uint(count))-1)
 }
 
@@ -109,7 +107,7 @@ func (p *product[T]) sumChunks(count int) {
 	whole := *p
 	whole.c, whole.beta = parts.View(0, 0, count*p.m, p.n), 0
 	whole.shareOut(count)
-	if p.m*p.n*count < 1<<17 || parallel.Workers() == 1 {
+	if p.m*p.n*count < tasksPerChunk*vectorsPerTask || parallel.Workers() == 1 {
 		p.addParts(parts, 0, p.m)
 		return
 	}
@@ -177,12 +175,12 @@ func (p *product[T]) shareOut(chunks int) {
 
 func (p *product[T]) task(g grid, i int) {
 	chunk, i := i%g.chunks, i/g.chunks
-	rows := piece(p.m, 2*kernel.StripRows, i%g.rows, g.rows)
+	rows := piece(p.m, stripPair, i%g.rows, g.rows)
 	if p.lower {
-		rows = trianglePiece(p.m, 2*kernel.StripRows, i, g.rows)
+		rows = trianglePiece(p.m, stripPair, i, g.rows)
 	}
 	cols := piece(p.n, p.set.Panel, i/g.rows, g.cols)
-	depth := piece(p.k, 16, chunk, g.chunks)
+	depth := piece(p.k, lineElements, chunk, g.chunks)
 	c := p.c.View(chunk*p.m, 0, p.m, p.n)
 	switch {
 	case rows.size() == 0 || cols.size() == 0:
@@ -198,20 +196,19 @@ func (p *product[T]) task(g grid, i int) {
 // longer side is cut, and no more finely than is nearly free. But where k is short,
 // the cache line in each row of C that two cores would share costs more than that.
 func (p *product[T]) gridFor(workers, chunks int) grid {
-	const sharedLine = 256 // costs as much as packing so many elements
 	g := grid{1, 1, chunks}
-	most := min(p.tasksRepaid(), 16*workers)
+	most := min(p.tasksRepaid(), tasksPerWorker*workers)
 	for {
 		tasks, height, width := g.rows*g.cols*g.chunks, p.m/g.rows, p.n/g.cols
-		cheap := height >= 2048 || (width >= 2048 && !p.lower)
+		cheap := height >= freeCut || (width >= freeCut && !p.lower)
 		switch {
-		case tasks >= most, tasks >= workers && !cheap && (tasks%workers == 0 || tasks > 8*workers):
+		case tasks >= most, tasks >= workers && !cheap && (tasks%workers == 0 || 2*tasks > tasksPerWorker*workers):
 			return g
-		case height >= 8*kernel.StripRows && sharedLine*height >= p.depth*width:
+		case height >= 4*stripPair && sharedLineCost*height >= p.depth*width:
 			g.rows++
-		case width >= 2*p.set.Panel && (width >= height || (height < 256 && width >= 128)) && !p.lower:
+		case width >= 2*p.set.Panel && (width >= height || (height < 2*packAColumns && width >= packAColumns)) && !p.lower:
 			g.cols++
-		case height >= 4*kernel.StripRows:
+		case height >= 2*stripPair:
 			g.rows++
 		default:
 			return g

@@ -8,13 +8,16 @@ import (
 	"time"
 )
 
-// Vary times some work with a threshold at a quarter, half, one, two and four times its
-// value. The value is well chosen if no other line is much faster. Each line has the least
-// time too, which other programs disturb less than the mean.
+// Around returns the values that are tried in place of the chosen one.
+func Around(chosen int) []int { return []int{chosen / 4, chosen / 2, chosen, 2 * chosen, 4 * chosen} }
+
+// Vary times some work with a threshold at each of the values [Around] its own. That one is
+// well chosen if no other line is much faster. Each line has the least time too, which other
+// programs disturb less than the mean.
 func Vary(b *testing.B, name string, threshold *int, work func()) {
 	chosen := *threshold
 	defer func() { *threshold = chosen }()
-	for _, value := range []int{chosen / 4, chosen / 2, chosen, 2 * chosen, 4 * chosen} {
+	for _, value := range Around(chosen) {
 		*threshold = value
 		b.Run(fmt.Sprint(name, "=", value), func(b *testing.B) {
 			least := time.Duration(math.MaxInt64)
