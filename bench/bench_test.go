@@ -41,6 +41,7 @@ func TestJudgesTellRightFromWrong(t *testing.T) {
 			productContest[float64](group{}, product{m: 4, n: 4, k: 30, transposeA: true, gram: true}),
 			svdContest[float32](group{}, gaussianFamily, "gesdd", svd.Options{}, [2]int{5, 8}),
 			svdContest[float64](group{}, gradedFamily, "gesdd", svd.Options{Vectors: svd.None}, [2]int{8, 5}),
+			stackContest(group{}, 3),
 			ldaContest(20, 50, 4),
 		},
 		factorisationsOfOrder[float64](7),
@@ -89,13 +90,10 @@ func TestTablesShowLosses(t *testing.T) {
 		return result{Name: name, Group: g, Sides: []string{"us", "slow", "fast"}, Times: []samples{{ours}, {slow}, {fast}}, Errors: []float64{0, 0, 0}}
 	}
 	strict, easy := group{Name: "strict", Mean: 2, Floor: 1}, group{Name: "easy", Floor: 1}
-	capped := against("d", group{Name: "capped"}, 3, 9, 9)
-	capped.Ceiling = samples{capped.Times[0].median() / 2}
-	results := []result{against("a", strict, 2, 9, 1), against("b", easy, 1, 9, 3), against("c", strict, 1, 99, 32), capped}
+	results := []result{against("a", strict, 2, 9, 1), against("b", easy, 1, 9, 3), against("c", strict, 1, 99, 32)}
 	text := strings.Join(strings.Fields(tables(results)), " ")
 	assert.Contains(t, text, "| strict | 2 | 4.00x | **0.50x** | mean 2x, each 1x | **missed** |")
 	assert.Contains(t, text, "| easy | 1 | 3.00x | 3.00x | each 1x | met |")
-	assert.Contains(t, text, "| capped | 1 | 3.00x | 3.00x | no slower than our full float64 | **missed** |")
 	assert.Equal(t, "3 ms ±33%", samples{0.005, 0.001, 0.003, 0.002, 0.004}.String())
 }
 

@@ -37,7 +37,10 @@ var (
 )
 
 func svdContests(uint64) iter.Seq[contest] {
-	var contests []contest
+	contests := slices.Concat(
+		galleryContests(group{Name: "The gallery, against gesdd", Mean: 1.6, Floor: 0.85}, gallery()),
+		galleryContests(group{Name: "Not tuned on, against gesdd"}, untuned()),
+	)
 	add := func(g group, f family, driver string, o svd.Options, shapes ...[2]int) {
 		for _, shape := range shapes {
 			contests = append(contests, svdContest[float64](g, f, driver, o, shape))
@@ -47,7 +50,11 @@ func svdContests(uint64) iter.Seq[contest] {
 	add(group{Name: "Gaussian, against dgesdd", Mean: 2, Floor: 1.2}, gaussianFamily, "gesdd", svd.Options{}, usual...)
 	add(group{Name: "Gaussian, against dgejsv", Floor: 8}, gaussianFamily, "gejsv", svd.Options{}, usual[1:3]...)
 	add(group{Name: "Guess off, against dgejsv", Floor: 2}, gaussianFamily, "gejsv", svd.Options{NoGuess: true}, usual[1:3]...)
-	add(group{Name: "Tiny, against dgesdd", Floor: 1}, gaussianFamily, "gesdd", svd.Options{}, [2]int{3, 3}, [2]int{16, 16}, [2]int{64, 64})
+	contests = append(contests, stackContest(group{Name: "3x3, against NumPy's stacked svd", Floor: 2.5}, 3))
+	for _, n := range []int{2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16} {
+		contests = append(contests, stackContest(group{Name: "Up to 16x16, against NumPy's stacked svd", Floor: 1.2}, n))
+	}
+	add(group{Name: "Small, against dgesdd", Floor: 1}, gaussianFamily, "gesdd", svd.Options{}, [2]int{20, 20}, [2]int{32, 32}, [2]int{64, 64})
 	for _, f := range hardFamilies {
 		add(group{Name: "Hard, against dgejsv", Floor: 2}, f, "gejsv", svd.Options{}, [2]int{512, 512}, [2]int{5000, 200})
 		add(group{Name: "Hard, against dgesdd", Floor: 1 / 1.5}, f, "gesdd", svd.Options{}, [2]int{512, 512}, [2]int{5000, 200})
@@ -61,7 +68,12 @@ func svdContests(uint64) iter.Seq[contest] {
 }
 
 func svdContest[T linalg.Float](g group, f family, driver string, o svd.Options, shape [2]int) contest {
-	name, prefix, valuesOnly := fmt.Sprintf("%dx%d %s", shape[0], shape[1], f.name), "d", o.Vectors == svd.None
+	load := func(context.Context) (matrix, error) { return f.make(shape[0], shape[1]), nil }
+	return contestOn[T](g, fmt.Sprintf("%dx%d %s", shape[0], shape[1], f.name), load, driver, o)
+}
+
+func contestOn[T linalg.Float](g group, name string, load func(context.Context) (matrix, error), driver string, o svd.Options) contest {
+	prefix, valuesOnly := "d", o.Vectors == svd.None
 	if o.NoGuess {
 		name += ", guess off"
 	}
@@ -73,7 +85,11 @@ func svdContest[T linalg.Float](g group, f family, driver string, o svd.Options,
 		prefix = "s"
 	}
 	return contest{name: name + ", " + prefix + driver, group: g, prepare: func(ctx context.Context) (trial, error) {
-		a := linalg.Convert[T](f.make(shape[0], shape[1]))
+		loaded, err := load(ctx)
+		if err != nil {
+			return trial{}, err
+		}
+		a := linalg.Convert[T](loaded)
 		wide := linalg.Convert[float64](a)
 		var r *svd.Result[T]
 		work := func() (err error) {
@@ -88,12 +104,6 @@ func svdContest[T linalg.Float](g group, f family, driver string, o svd.Options,
 				return backwardError(wide, &svd.Result[float64]{S: answer[0].Row(0), U: answer[1], Vt: answer[2]})
 			},
 		}
-		if valuesOnly || single {
-			tr.ceiling = timerFor(func() error {
-				_, err := svd.Decompose(ctx, wide, svd.Options{})
-				return err
-			})
-		}
 		if !valuesOnly {
 			return tr, nil
 		}
@@ -107,6 +117,40 @@ func svdContest[T linalg.Float](g group, f family, driver string, o svd.Options,
 			return linalg.Norm(answer[0].Row(0)) / linalg.Norm(full.S)
 		}
 		return tr, checkError("the reference", backwardError(wide, full), tr.tolerance)
+	}}
+}
+
+// stackContest decomposes many n x n matrices, each a row of one array. A single call of
+// NumPy does them all, so the cost of calling from Python does not count.
+func stackContest(g group, n int) contest {
+	const count = 1000
+	return contest{name: fmt.Sprintf("%d of %dx%[2]d", count, n), group: g, prepare: func(ctx context.Context) (trial, error) {
+		stack, work := gaussian[float64](1, count, n*n), new(svd.Workspace[float64])
+		s, u, vt := linalg.New[float64](count, n), linalg.New[float64](count, n*n), linalg.New[float64](count, n*n)
+		square := func(m matrix, i int) matrix { return linalg.Wrap(n, n, m.Row(i)) }
+		all := func() error {
+			for i := range count {
+				r, err := work.Decompose(ctx, square(stack, i), svd.Options{})
+				if err != nil {
+					return err
+				}
+				copy(s.Row(i), r.S)
+				copy(u.Row(i), r.U.Data())
+				copy(vt.Row(i), r.Vt.Data())
+			}
+			return nil
+		}
+		return trial{
+			ours: ourSide(all, func() []matrix { return widened(s, u, vt) }),
+			job:  job{Function: "stacked", K: n}, inputs: []*input{inputOf(stack)}, tolerance: 1e-13,
+			judge: func(answer []matrix) (worst float64) {
+				for i := range count {
+					r := &svd.Result[float64]{S: answer[0].Row(i), U: square(answer[1], i), Vt: square(answer[2], i)}
+					worst = max(worst, backwardError(square(stack, i), r))
+				}
+				return worst
+			},
+		}, nil
 	}}
 }
 

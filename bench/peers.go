@@ -27,10 +27,9 @@ type contest struct {
 
 // A trial is a contest ready to run.
 type trial struct {
-	ours    side
-	ceiling timer // of other work of ours, which must be no faster
-	job     job
-	inputs  []*input
+	ours   side
+	job    job
+	inputs []*input
 	// judge returns the error of an answer, from either side.
 	judge                    func(answer []matrix) float64
 	tolerance, peerTolerance float64
@@ -50,13 +49,12 @@ func ourSide(work func() error, answer func() []matrix) side {
 
 // A result is the outcome of a contest. Ours is the first of its sides.
 type result struct {
-	Name    string
-	Group   group
-	Flops   float64 `json:",omitzero"`
-	Ceiling samples `json:",omitzero"`
-	Sides   []string
-	Times   []samples
-	Errors  []float64
+	Name   string
+	Group  group
+	Flops  float64 `json:",omitzero"`
+	Sides  []string
+	Times  []samples
+	Errors []float64
 }
 
 // fastestPeer returns that side's index.
@@ -166,13 +164,7 @@ func (s *settings) compete(ctx context.Context, c contest, rivals func(trial) ([
 	for _, one := range sides {
 		r.Sides, timers = append(r.Sides, one.name), append(timers, one.time)
 	}
-	if tr.ceiling != nil {
-		timers = append(timers, tr.ceiling)
-	}
 	r.Times, err = s.pace().alternate(timers, func(i int) error {
-		if i == len(sides) {
-			return nil // its own contest checks it
-		}
 		answer, err := sides[i].answer()
 		if err != nil {
 			return err
@@ -183,9 +175,6 @@ func (s *settings) compete(ctx context.Context, c contest, rivals func(trial) ([
 		}
 		return checkError(sides[i].name, r.Errors[i], tr.tolerance)
 	})
-	if err == nil && tr.ceiling != nil {
-		r.Times, r.Ceiling = r.Times[:len(sides)], r.Times[len(sides)]
-	}
 	return r, err
 }
 

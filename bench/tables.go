@@ -52,10 +52,6 @@ func summaryRow(members []result) []string {
 	if g.Floor > 0 {
 		targets = append(targets, fmt.Sprintf("each %.3gx", g.Floor))
 	}
-	if members[0].Ceiling != nil {
-		slower := func(r result) bool { return r.Times[0].median() > r.Ceiling.median() }
-		targets, met = append(targets, "no slower than our full float64"), met && !slices.ContainsFunc(members, slower)
-	}
 	verdict := "met"
 	switch {
 	case !met:
@@ -79,9 +75,6 @@ func caseTable(members []result) string {
 	if members[0].Flops > 0 {
 		header = append(header, "Our Gflop/s")
 	}
-	if members[0].Ceiling != nil {
-		header = append(header, "Our full float64")
-	}
 	rows := [][]string{header}
 	for _, r := range members {
 		row := []string{r.Name}
@@ -91,9 +84,6 @@ func caseTable(members []result) string {
 		row = append(row, ratio(r.speedUp()), fmt.Sprintf("%.0e", r.Errors[0]), fmt.Sprintf("%.0e", r.Errors[r.fastestPeer()]))
 		if r.Flops > 0 {
 			row = append(row, fmt.Sprintf("%.1f", r.Flops/r.Times[0].median()/1e9))
-		}
-		if r.Ceiling != nil {
-			row = append(row, r.Ceiling.String())
 		}
 		rows = append(rows, row)
 	}

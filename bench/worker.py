@@ -101,6 +101,11 @@ def gelsd(o, a, b):
     return lambda: driver(a, b, int(work) + 1, integers), lambda r: [r[0][: a.shape[1]]]
 
 
+def stacked(o, rows):
+    stack = rows.reshape(-1, o["K"], o["K"])
+    return lambda: np.linalg.svd(stack), lambda r: [r[i].reshape(len(rows), -1) for i in (1, 0, 2)]
+
+
 def pca(o, x):
     return lambda: PCA(o["K"] or None, random_state=0).fit(x), lambda m: [m.explained_variance_]
 

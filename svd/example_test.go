@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"math"
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/svd"
@@ -85,4 +86,71 @@ func ExampleResult_Solve() {
 	}
 	fmt.Printf("y = %.1f %+.1f x\n", x.At(0, 0), x.At(1, 0))
 	// Output: y = 5.0 -3.0 x
+}
+
+// Four pairs of points give eight equations for the nine entries of a homography, which
+// is their null vector. The thin Vt has only eight rows, and none of them is that one.
+func ExampleResult_NullSpace_homography() {
+	from := [][2]float64{{0, 0}, {100, 0}, {100, 100}, {0, 100}}
+	to := [][2]float64{{10, 20}, {105, 10}, {105, 160}, {10, 320}}
+	var equations [][]float64
+	for i, p := range from {
+		x, y, u, v := p[0], p[1], to[i][0], to[i][1]
+		equations = append(equations,
+			[]float64{x, y, 1, 0, 0, 0, -u * x, -u * y, -u},
+			[]float64{0, 0, 0, x, y, 1, -v * x, -v * y, -v})
+	}
+	r, err := svd.Decompose(context.Background(), linalg.FromRows(equations), svd.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	null, err := r.NullSpace()
+	if err != nil {
+		log.Fatal(err)
+	}
+	h := null.Row(0)
+	w := 50*h[6] + 50*h[7] + h[8]
+	fmt.Printf("the centre goes to (%.2f, %.2f)\n", (50*h[0]+50*h[1]+h[2])/w, (50*h[3]+50*h[4]+h[5])/w)
+	// Output: the centre goes to (73.33, 113.33)
+}
+
+// The normal of a surface at a point is the last right singular vector of its neighbours'
+// offsets. This surface is a flat floor that turns into a ramp of slope 3/4.
+func ExampleWorkspace_normals() {
+	height := func(x int) float64 { return 0.75 * float64(max(0, x-300)) }
+	var work svd.Workspace[float64]
+	offsets := linalg.New[float64](9, 3)
+	counts := map[string]int{}
+	for point := range 200_000 {
+		x := point % 500
+		for i := range 9 {
+			dx, dy := i%3-1, i/3-1
+			copy(offsets.Row(i), []float64{float64(dx), float64(dy), height(x+dx) - height(x)})
+		}
+		r, err := work.Decompose(context.Background(), offsets, svd.Options{})
+		if err != nil {
+			log.Fatal(err)
+		}
+		switch upward := math.Abs(r.Vt.At(2, 2)); {
+		case upward > 0.9999:
+			counts["floor"]++
+		case math.Abs(upward-0.8) < 1e-9:
+			counts["ramp"]++
+		default:
+			counts["edge"]++
+		}
+	}
+	fmt.Println(counts)
+	// Output: map[edge:400 floor:120000 ramp:79600]
+}
+
+// The units of a column do not matter: here one is a Unix time.
+func ExampleLeastSquares() {
+	a := linalg.FromRows([][]float64{{1, 1.7e9}, {1, 1.7e9 + 3600}, {1, 1.7e9 + 7200}})
+	x, err := svd.LeastSquares(context.Background(), a, linalg.FromRows([][]float64{{20}, {23}, {24}}), svd.LeastSquaresOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.4f degrees an hour\n", 3600*x.At(1, 0))
+	// Output: 2.0000 degrees an hour
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/subspace/subspace/cmd/subspace/internal/reports"
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
 	"github.com/subspace/subspace/internal/atomicfile"
+	"github.com/subspace/subspace/internal/cost"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
@@ -82,7 +83,7 @@ func (c *svdCmd) Run(ctx context.Context, con *console) (err error) {
 
 const svdAdvice = `-k finds the largest values in less memory, and "subspace pca" streams a tall table of any length`
 
-// iterative reports whether so few values are wanted that iterating on them beats finding all.
+// iterative reports whether so few values are wanted that iterating on them may beat finding all.
 func (c *svdCmd) iterative(rows, cols int) bool {
 	return c.Count != nil && !c.Textbook && c.Trace == "" && 10*(*c.Count+10) < min(rows, cols)
 }
@@ -93,13 +94,13 @@ func (c *svdCmd) check(in *input, rows, cols int) error {
 	if orZero(c.Count) > n {
 		return fmt.Errorf("%s is %dx%d, so it has %s, too few for -k %d", in.Name, rows, cols, format.Count(n, "singular value"), *c.Count)
 	}
-	cells := float64(rows) * float64(cols)
-	if !c.iterative(rows, cols) {
-		cells = 3*cells + 4*float64(n)*float64(n) // the matrix, its working copy and U; the small factors
-	}
-	bytes := 8 * cells
+	size := 8
 	if in.layout.Float32 {
-		bytes /= 2
+		size = 4
+	}
+	bytes := float64(size) * float64(rows) * float64(cols)
+	if !c.iterative(rows, cols) {
+		bytes += cost.SVDBytes(rows, cols, size)
 	}
 	return memory.Check(bytes, fmt.Sprintf("the SVD of %s (%dx%d)", in.Name, rows, cols), svdAdvice)
 }
@@ -172,8 +173,9 @@ func decompose[T linalg.Float](ctx context.Context, c *svdCmd, a linalg.Matrix[T
 	var err error
 	if c.iterative(a.Dims()) {
 		result.Method = "block Krylov iteration, finished by one-sided Jacobi"
-		factors, err = svd.Truncated[T](ctx, a, *c.Count, svd.TruncatedOptions{})
-	} else {
+		factors, err = svd.Truncated[T](ctx, a, *c.Count, svd.TruncatedOptions{NoFallback: true})
+	}
+	if !c.iterative(a.Dims()) || errors.Is(err, svd.ErrNoConvergence) {
 		result.Method = "preconditioned one-sided Jacobi"
 		if c.Textbook {
 			result.Method = "textbook one-sided Jacobi"
@@ -195,8 +197,7 @@ func decompose[T linalg.Float](ctx context.Context, c *svdCmd, a linalg.Matrix[T
 		}
 	}
 	if c.Count != nil {
-		k := *c.Count
-		factors.U, factors.S, factors.Vt = factors.U.View(0, 0, a.Rows(), k), factors.S[:k], factors.Vt.View(0, 0, k, a.Cols())
+		factors = factors.Truncate(*c.Count)
 	}
 	quality, err := factors.Check(a)
 	result.Values, result.Sweeps = factors.S, factors.Sweeps

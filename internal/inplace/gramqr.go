@@ -39,7 +39,7 @@ func CholeskyQR2[T linalg.Float](ctx context.Context, y linalg.Operand[T], g Gra
 	// The second factor has no pivots, so that the product of the two is still graded by rows.
 	second := GramFactor[T]{Gram: linalg.Gram(rough), pivots: Sequence(n)}
 	second.root = second.Gram.Clone()
-	if DefiniteCholesky(ctx, second.root) != nil {
+	if _, err := DefiniteCholesky(ctx, second.root); err != nil {
 		return nil
 	}
 	for i := range n {

@@ -16,7 +16,7 @@ import (
 // has as many rows as y has numerical rank.
 func RankRevealingQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T], g GramFactor[T], noise float64) (QR[T], error) {
 	n, m := y.Dims()
-	f := QR[T]{R: scratch.New[T](n, n), Order: Sequence(n), reflectors: y, tau: make([]T, n)}
+	f := QR[T]{R: scratch.New[T](n, n), Order: Sequence(n)}
 	floors := make([]float64, n)
 	for i := range floors {
 		floors[i] = noise * linalg.Norm(y.Row(i))
@@ -34,14 +34,22 @@ func RankRevealingQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T], g 
 			swap(done, done+slices.Index(f.Order[done:end], before[pivot]))
 			done++
 		}
-		f.reduce(ctx, start, done)
-		for k := start; k < done && done < end && ctx.Err() == nil; k += qrPanel {
-			col := lineStart[T](k)
-			reflect(y.View(done, col, end-done, m-col), m-col, y.View(k, col, min(qrPanel, done-k), m-col), f.tau[k:], true)
+		run, err := UnpivotedQR(ctx, y.View(start, start, done-start, m-start))
+		if err != nil {
+			return f, err
 		}
+		run.Project(ctx, y.View(done, start, end-done, m-start))
+		f.tau = append(f.tau, run.tau...)
+
+		// Move the new rows of R out of y, and put their columns in the order of the input.
+		rows, along := f.R.View(start, 0, done-start, n), y.View(done, start, end-done, done-start)
+		rows.View(0, start, done-start, done-start).CopyFrom(run.R)
+		rows.View(0, done, done-start, end-done).CopyFrom(along.T())
+		along.Zero()
+		GatherColumns(rows, Inverse(f.Order))
+
 		for i := end - 1; i >= done; i-- {
-			if rest := y.Row(i)[done:]; linalg.Norm(rest) <= floors[f.Order[i]] {
-				clear(rest)
+			if linalg.Norm(y.Row(i)) <= floors[f.Order[i]] {
 				end--
 				swap(i, end)
 			}
@@ -49,22 +57,10 @@ func RankRevealingQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T], g 
 		if done == end {
 			break
 		}
-		var err error
 		if g, err = NewGramFactor(ctx, g.Gram.View(0, 0, end-done, end-done), y.View(done, done, end-done, m-done)); err != nil {
 			return f, err
 		}
 	}
-
-	transposed := scratch.New[T](n, done)
-	for i, origin := range f.Order {
-		row := y.Row(i)
-		if i < done {
-			row = f.R.Row(i)
-		}
-		copy(transposed.Row(origin), row)
-	}
-	f.R = f.R.View(0, 0, done, n)
-	f.R.CopyFrom(transposed.T())
-	f.reflectors, f.tau = y.View(0, 0, done, m), f.tau[:done]
+	f.R, f.reflectors = f.R.View(0, 0, done, n), y.View(0, 0, done, m)
 	return f, ctx.Err()
 }
