@@ -37,9 +37,9 @@ func fitBytes[T linalg.Float](method Method, n, d int, o Options) float64 {
 	bytes := 8*rows*cols + cost.SVDBytes(n, d, 8) // which iteration becomes for many components
 	switch method {
 	case Direct:
-		bytes = 12*cols*cols + cost.SemidefiniteBytes(d, rank, o.Components)
+		bytes = 12*cols*cols + cost.SemidefiniteBytes(d, rank)
 	case Dual:
-		bytes = 12*rows*rows + cost.SemidefiniteBytes(n, rank, o.Components)
+		bytes = 12*rows*rows + cost.SemidefiniteBytes(n, rank)
 	case Iterative:
 		if block := 1.125*float64(firstBatch(n, d, o)) + 12; 6*block <= float64(rank) {
 			bytes = size * basisBlocks * block * (rows + 2*cols)
@@ -54,5 +54,5 @@ func fitBytes[T linalg.Float](method Method, n, d int, o Options) float64 {
 // streamBytes estimates the most memory that a stream holds: two blocks of rows, a third
 // under a factor, and the sums with their decomposition.
 func streamBytes(d int) float64 {
-	return 8*float64(d)*float64(3*blockRows(d)+4*d) + cost.SemidefiniteBytes(d, d, 0)
+	return 8*float64(d)*float64(3*blockRows(d)+4*d) + cost.SemidefiniteBytes(d, d)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/subspace/subspace/internal/cost"
 	"github.com/subspace/subspace/internal/testmat"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/svd"
@@ -260,4 +261,30 @@ func TestProgressCountsTheSweeps(t *testing.T) {
 			assert.Equal(t, decompose(t, gaussian[float64](1, n, n), r.options).Sweeps, done)
 		}
 	})
+}
+
+func TestMemoryEstimateBoundsThePeak(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	for _, shape := range [][2]int{{400, 400}, {5000, 60}} {
+		m, n := shape[0], shape[1]
+		plain := gaussian[float64](1, m, n)
+		graded := testmat.ScaleCols(plain, testmat.Grading(n, 1e30))
+		for name, a := range map[string]matrix{
+			"Gaussian": plain, "graded": graded, "graded on both sides": testmat.ScaleRows(testmat.Grading(m, 1e30), graded),
+			"huge":            scaled(1e200, graded),
+			"ill-conditioned": testmat.WithSpectrum(testmat.Rand(1), m, n, testmat.Geometric(n, 1e12)),
+		} {
+			peak := testmat.PeakBytes(t.Context(), func(ctx context.Context) *svd.Result[float64] {
+				r, err := svd.Decompose(ctx, a, svd.Options{})
+				require.NoError(t, err)
+				return r
+			})
+			estimate := cost.SVDBytes(m, n, 8)
+			t.Logf("%s %dx%d: %.1f MB of %.1f", name, m, n, peak/1e6, estimate/1e6)
+			assert.GreaterOrEqual(t, estimate, peak, "%s, %dx%d", name, m, n)
+			assert.Less(t, estimate, 4*peak, "%s, %dx%d", name, m, n)
+		}
+	}
 }

@@ -33,40 +33,50 @@ type problem[T linalg.Float] struct {
 // unchanged undoes no preconditioner at all.
 func unchanged[T linalg.Float](f factors[T]) factors[T] { return f }
 
+// A qrFactors is X = RᵀQ, where Q has orthonormal rows.
+//
+// R lacks rows if X lacks rank. Q can be continued to more rows than R has, and those
+// serve as the vectors of the zero singular values.
+type qrFactors[T linalg.Float] struct {
+	r      linalg.Matrix[T]
+	timesQ func(ctx context.Context, c linalg.Matrix[T]) linalg.Matrix[T] // returns c·Q
+}
+
 func (j *job[T]) precondition(r route, in input[T], gram inplace.GramFactor[T]) (problem[T], error) {
 	p := problem[T]{x: in.y, want: j.wanted(in), count: in.rows, undo: unchanged[T]}
+	var qr qrFactors[T]
 	var err error
 	switch r {
 	case direct:
 		p.gram, p.floor = gram.Gram, in.noise()*gram.FrobeniusNorm()
 		return p, nil
 	case choleskyQR:
-		if qr := inplace.CholeskyQR2(j.ctx, in.y, gram, &j.arena); qr != nil {
-			p = p.through(qr.R, qr.TimesQ)
+		if f := inplace.CholeskyQR2(j.ctx, in.y, gram, &j.arena); f != nil {
+			qr = qrFactors[T]{f.R, f.TimesQ}
 			break
 		}
 		fallthrough // the condition was underestimated
 	case householderQR:
-		p, err = j.householder(p, in, gram)
+		// What is left of a row is dropped once it is only that row's own rounding error.
+		qr, err = j.householder(in.y, func(ctx context.Context, y linalg.Matrix[T]) (inplace.QR[T], error) {
+			return inplace.RankRevealingQR(ctx, y, gram, math.Sqrt(float64(in.rows))*in.noise())
+		})
 	case elimination:
-		p, err = j.eliminate(p)
+		qr, err = j.eliminate(in.y)
 	}
 	if err != nil {
 		return p, err
 	}
-	return j.gradeColumns(p)
+	return j.gradeColumns(j.through(p, qr), qr.r)
 }
 
-// through returns the problem for R, where X = RᵀQ. If R = lᵀ·S·r, then
+// through returns the problem for R in place of X. If R = lᵀ·S·r, then
 // X = rᵀ·S·(l·Q): the two sides change places.
-//
-// R lacks rows if X lacks rank. Q can be continued to any number of orthonormal rows, and
-// those serve as the vectors of the zero singular values.
-func (p problem[T]) through(r linalg.Matrix[T], timesQ func(linalg.Matrix[T]) linalg.Matrix[T]) problem[T] {
-	return problem[T]{x: r, want: p.want.transposed(), count: p.count, undo: func(f factors[T]) factors[T] {
+func (j *job[T]) through(p problem[T], qr qrFactors[T]) problem[T] {
+	return problem[T]{x: qr.r, want: p.want.transposed(), count: p.count, undo: func(f factors[T]) factors[T] {
 		f = f.transposed()
 		if p.want.right {
-			f.right = timesQ(besideIdentity(f.right, p.count))
+			f.right = qr.timesQ(j.ctx, besideIdentity(f.right, p.count))
 		}
 		return p.undo(f)
 	}}
@@ -83,66 +93,58 @@ func besideIdentity[T linalg.Float](c linalg.Matrix[T], size int) linalg.Matrix[
 	return padded
 }
 
-// householder factors Y by reflections. It drops what is left of a row once that is
-// only the row's own rounding error.
-func (j *job[T]) householder(p problem[T], in input[T], gram inplace.GramFactor[T]) (problem[T], error) {
-	return j.reflect(p, func(y linalg.Matrix[T]) (inplace.QR[T], error) {
-		return inplace.RankRevealingQR(j.ctx, y, gram, math.Sqrt(float64(in.rows))*in.noise())
-	})
-}
-
-// reflect runs a Householder factorisation on a copy of X that has its largest columns first.
-func (j *job[T]) reflect(p problem[T], factor func(linalg.Matrix[T]) (inplace.QR[T], error)) (problem[T], error) {
-	x := j.arena.Copy(p.x)
-	_, columnNorms := oneNorms(x)
-	swaps := inplace.LargestFirst(columnNorms, x.Rows())
-	inplace.SwapColumns(x, swaps)
-	qr, err := factor(x)
+// householder runs a factorisation by reflections on a copy of x that has its largest columns first.
+func (j *job[T]) householder(x linalg.Operand[T], factor func(context.Context, linalg.Matrix[T]) (inplace.QR[T], error)) (qrFactors[T], error) {
+	sorted := j.arena.Copy(x)
+	_, columnNorms := oneNorms(sorted)
+	swaps := inplace.LargestFirst(columnNorms, sorted.Rows())
+	inplace.SwapColumns(sorted, swaps)
+	qr, err := factor(j.ctx, sorted)
 	slices.Reverse(swaps)
-	return p.through(qr.R, func(c linalg.Matrix[T]) linalg.Matrix[T] {
-		product := qr.TimesQ(c)
+	return qrFactors[T]{qr.R, func(ctx context.Context, c linalg.Matrix[T]) linalg.Matrix[T] {
+		product := qr.TimesQ(ctx, c)
 		inplace.SwapColumns(product, swaps)
 		return product
-	}), err
+	}}, err
 }
 
 // eliminate uses Gaussian elimination with complete pivoting, in which equal entries
 // cancel exactly. It gives Y = LᵀU with all the grading in U's rows. With U = RᵀQ,
 // Y = (R·L)ᵀ·Q, and R·L is graded by rows alone (Demmel, Gu, Eisenstat, Slapničar,
 // Veselić and Drmač 1999).
-func (j *job[T]) eliminate(p problem[T]) (problem[T], error) {
-	u := j.arena.Copy(p.x)
+func (j *job[T]) eliminate(y linalg.Operand[T]) (qrFactors[T], error) {
+	u := j.arena.Copy(y)
 	l, err := inplace.Eliminate(j.ctx, u)
 	if err != nil {
-		return p, err
+		return qrFactors[T]{}, err
 	}
 	gram, err := inplace.NewGramFactor(j.ctx, j.arena.Matrix(l.Dims()), u)
 	if err != nil {
-		return p, err
+		return qrFactors[T]{}, err
 	}
 	qr, err := inplace.RankRevealingQR(j.ctx, u, gram, 0)
 	if err != nil {
-		return p, err
+		return qrFactors[T]{}, err
 	}
-	return p.through(linalg.Mul(qr.R, l), qr.TimesQ), nil
+	return qrFactors[T]{linalg.Mul(qr.R, l), qr.TimesQ}, nil
 }
 
-// gradeColumns makes a matrix with graded rows safe for the starting guess. The guess
+// gradeColumns makes p, whose X is an r with graded rows, safe for the starting guess. The guess
 // mixes all rows, and would bury the small ones under the rounding of the large ones. But
 // mixing rows leaves each column with errors that are small beside that column, and a
 // second QR factorisation moves the grading from the rows to the columns.
-func (j *job[T]) gradeColumns(p problem[T]) (problem[T], error) {
+func (j *job[T]) gradeColumns(p problem[T], r linalg.Matrix[T]) (problem[T], error) {
 	if j.options.NoGuess {
 		return p, nil
 	}
-	return j.reflect(p.withSmallEntries(), func(x linalg.Matrix[T]) (inplace.QR[T], error) { return inplace.UnpivotedQR(j.ctx, x) })
+	qr, err := j.householder(r, inplace.UnpivotedQR)
+	return j.through(p.withSmallEntries(r), qr), err
 }
 
 // withSmallEntries adds a step to undo, for an X with graded columns. A large value's right
 // vector has tiny entries at the small columns, and the guess gives those only to within ε.
 // The product left·X = diag(values)·right gives them relative to their columns.
-func (p problem[T]) withSmallEntries() problem[T] {
-	x := p.x.Clone()
+func (p problem[T]) withSmallEntries(x linalg.Matrix[T]) problem[T] {
 	_, columnNorms := oneNorms(x)
 	graded := gradedSpread(x.Cols())
 	if !p.want.right || spread(columnNorms) <= graded {

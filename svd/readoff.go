@@ -88,7 +88,7 @@ func (j *job[T]) complete(basis linalg.Matrix[T], known int) error {
 		missing.Set(i, known+i, 1)
 	}
 	missing = firstColumns(missing, n)
-	missing.CopyFrom(qr.TimesQ(missing))
+	missing.CopyFrom(qr.TimesQ(j.ctx, missing))
 	return nil
 }
 
@@ -123,7 +123,7 @@ func (j *job[T]) result(in input[T], f factors[T]) (*Result[T], error) {
 		r.S[i] = T(math.Ldexp(value, -in.exponent))
 	}
 	r.hideUnwanted(j.options.Vectors)
-	return r, nil
+	return r, j.ctx.Err()
 }
 
 // hideUnwanted keeps for Rank alone the factors that the caller did not ask for.

@@ -91,7 +91,7 @@ func (j *job[T]) semidefinite(g linalg.Matrix[T], k int) (factors[T], error) {
 	// the small eigenvalues their digits when g was rounded.
 	p := problem[T]{x: root, want: wanted{right: o.Vectors != None}, count: root.Rows(), undo: unchanged[T]}
 	if spread(linalg.Diagonal(g)) > gradedSpread(n)*gradedSpread(n) {
-		if p, err = j.gradeColumns(p); err != nil {
+		if p, err = j.gradeColumns(p, root); err != nil {
 			return factors[T]{}, err
 		}
 	}

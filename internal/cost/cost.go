@@ -37,15 +37,15 @@ func Iteration(rows, cols, k int) float64 {
 }
 
 // SVDBytes is the most memory that a whole decomposition takes beside its input, for
-// elements of the given size: a working copy and the large factor, the small matrices,
-// and the eigensolver's.
+// elements of the given size. The copies of the matrix are a scaled one, a working one and
+// two of the large factor. TestMemoryEstimateBoundsThePeak in package svd measures it.
 func SVDBytes(rows, cols, size int) float64 {
 	short, long := sides(rows, cols)
-	return float64(size)*short*(3*long+6*short) + 8*6*short*short
+	return float64(size) * short * (4*long + 13*short)
 }
 
-// SemidefiniteBytes is that for k eigenvectors, or all for k = 0, of a float64 matrix
+// SemidefiniteBytes is that for the eigenvectors of a float64 matrix
 // of this size and at most this rank.
-func SemidefiniteBytes(size, rank, k int) float64 {
+func SemidefiniteBytes(size, rank int) float64 {
 	return 8*3*float64(size)*float64(rank) + 8*8*float64(rank)*float64(rank)
 }
