@@ -41,6 +41,7 @@ func TestJudgesTellRightFromWrong(t *testing.T) {
 			productContest[float64](group{}, product{m: 4, n: 4, k: 30, transposeA: true, gram: true}),
 			svdContest[float32](group{}, gaussianFamily, "gesdd", svd.Options{}, [2]int{5, 8}),
 			svdContest[float64](group{}, gradedFamily, "gesdd", svd.Options{Vectors: svd.None}, [2]int{8, 5}),
+			leastSquaresContest(30, 4),
 			ldaContest(20, 50, 4),
 		},
 		factorisationsOfOrder[float64](7),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/factor"
+	"github.com/subspace/subspace/svd"
 )
 
 var factorGroup = group{Name: "Factorisations, against LAPACK", Mean: 1.3, Floor: 0.9}
@@ -17,7 +18,7 @@ func factorContests(uint64) iter.Seq[contest] {
 	for _, n := range []int{30, 200, 1000, 2000} {
 		contests = slices.Concat(contests, factorisationsOfOrder[float64](n), factorisationsOfOrder[float32](n))
 	}
-	return slices.Values(contests)
+	return slices.Values(append(contests, leastSquaresContest(20000, 100)))
 }
 
 func factorisationsOfOrder[T linalg.Float](n int) (contests []contest) {
@@ -123,6 +124,27 @@ func eigenCase[T linalg.Float]() factorisation[T] {
 			return max(relativeError(a, linalg.Mul(linalg.Mul(v, values), v.T())), orthogonalityError(v))
 		},
 	}
+}
+
+// leastSquaresContest judges a solution by the normal equations: its residual must be
+// orthogonal to the columns.
+func leastSquaresContest(m, n int) contest {
+	g := group{Name: "Least squares, against dgelsd", Floor: 2}
+	return contest{name: fmt.Sprintf("%dx%d Gaussian", m, n), group: g, prepare: func(ctx context.Context) (trial, error) {
+		a, b := gaussian[float64](1, m, n), gaussian[float64](2, m, 1)
+		var x matrix
+		work := func() (err error) {
+			x, err = svd.LeastSquares(ctx, a, b, svd.LeastSquaresOptions{})
+			return err
+		}
+		return trial{
+			ours: ourSide(work, func() []matrix { return widened(x) }),
+			job:  job{Function: "gelsd"}, inputs: []*input{inputOf(a), inputOf(b)}, tolerance: 1e-11,
+			judge: func(answer []matrix) float64 {
+				return relativeError(linalg.Mul(a.T(), b), linalg.Mul(a.T(), linalg.Mul(a, answer[0])))
+			},
+		}, nil
+	}}
 }
 
 func relativeError(want, got matrix) float64 {
