@@ -49,7 +49,6 @@ func (s *earlyStop[T]) reached(ctx context.Context, t tridiagonal[T], rest linal
 		row[i] += T(bound)
 	}
 	margin.Row(size - 1)[size-1] -= T(joint)
-	margin.MirrorLower()
 	_, err := inplace.DefiniteCholesky(ctx, margin)
 	return err == nil
 }

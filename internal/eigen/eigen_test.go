@@ -68,15 +68,26 @@ func symmetric(family string, n int) linalg.Matrix[float64] {
 }
 
 func TestVectorsAreOrthonormalEigenvectorsInOrder(t *testing.T) {
+	t.Run("float32", checkFamilies[float32])
+	t.Run("float64", checkFamilies[float64])
+}
+
+func checkFamilies[T linalg.Float](t *testing.T) {
 	for family := range families {
-		for _, n := range []int{1, 2, 3, 16, 17, 21, 49, 130, 333} {
+		for _, n := range []int{1, 2, 3, 16, 17, 21, 33, 49, 57, 81, 130, 333} {
 			g := symmetric(family, n)
-			tolerance := 10 * math.Sqrt(float64(n)) * 0x1p-52
+			if largest := linalg.MaxAbs(g.Data()); T(largest)-T(largest) != 0 {
+				linalg.Scale(1e35/largest, g.Data())
+			}
+			rounded := linalg.Convert[T](g)
+			g = linalg.Convert[float64](rounded)
+			tolerance := 10 * math.Sqrt(float64(n)) * linalg.Epsilon[T]()
 			slack := tolerance * linalg.Norm(g.Data())
 			var all []float64
 			for _, k := range []int{n, (n + 3) / 4, (n + 29) / 30} {
-				w, err := eigen.Vectors(t.Context(), g, k)
+				vectors, err := eigen.Vectors(t.Context(), rounded, k)
 				require.NoError(t, err)
+				w := linalg.Convert[float64](vectors)
 				defect := linalg.Identity[float64](k)
 				linalg.GramInto(defect, 1, w, -1)
 				require.LessOrEqual(t, linalg.Norm(defect.Data()), float64(n)*tolerance)

@@ -88,6 +88,7 @@ func (s *secular[T]) findRoot(j int, terms []float64) root {
 	}
 	offset, previous, fixedWeight := high/2, 0.0, !outermost
 	tolerance := max(roundoff[float64](), roundoff[T]()/16) // float64 can afford a margin for float32
+	lastStep := math.Sqrt(tolerance) / 2
 	for iteration := range 200 {
 		below, belowSlope := set.Poles(d[:left+1], z, terms, d[near], offset)
 		above, aboveSlope := set.Poles(d[left+1:], z[left+1:], terms[left+1:], d[near], offset)
@@ -96,6 +97,12 @@ func (s *secular[T]) findRoot(j int, terms []float64) root {
 			near, offset, low, high = j+1, -offset, -high, 0
 		}
 		if math.Abs(f) <= tolerance*(4*(math.Abs(below)+math.Abs(above))+2/s.rho+math.Abs(offset)*slope) {
+			break
+		}
+		// No pole is nearer than |offset|, which bounds the curvature: a Newton step leaves
+		// a relative error of at most the square of its own relative size.
+		if step := f / slope; math.Abs(step) <= lastStep*math.Abs(offset) {
+			offset -= step
 			break
 		}
 		if f < 0 {

@@ -18,8 +18,8 @@ var ErrNotPositiveDefinite = errors.New("the matrix is not positive definite")
 // BenchmarkDefiniteCholesky varies it.
 var definitePanel = 256
 
-// DefiniteCholesky factors a symmetric A as RᵀR, without pivots. It reads both triangles,
-// overwrites the upper one with R, and leaves the lower one undefined. It fails at the
+// DefiniteCholesky factors a symmetric A as RᵀR, without pivots. It reads the lower
+// triangle, writes R to the upper one, and leaves the rest undefined. It fails at the
 // first pivot that is not positive and finite. Otherwise it returns the least share of a
 // diagonal entry that was left for its pivot.
 func DefiniteCholesky[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) (smallestPivot float64, err error) {
@@ -47,9 +47,7 @@ func factorByPanels[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) err
 			width = definitePanel
 		}
 		square, rest := a.View(k, k, width, width), n-k-width
-		if k > 0 { // the products kept only the lower triangle up to date
-			square.MirrorLower()
-		}
+		square.MirrorLower()
 		if rank := factorByRows(square); rank < width {
 			return fmt.Errorf("%w: see row %d (counting from 0)", ErrNotPositiveDefinite, k+rank)
 		}
@@ -57,9 +55,7 @@ func factorByPanels[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) err
 			return nil
 		}
 		right := a.View(k, k+width, width, rest)
-		if k > 0 {
-			right.CopyFrom(a.View(k+width, k, rest, width).T())
-		}
+		right.CopyFrom(a.View(k+width, k, rest, width).T())
 		Triangle[T]{In: square, Upper: true}.T().Solve(ctx, right)
 		k += width
 		linalg.MulLowerInto(a.View(k, k, rest, rest), -1, right.T(), right, 1)

@@ -3,6 +3,7 @@ package inplace_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -100,4 +101,33 @@ func ExampleCholesky() {
 	f, _ := inplace.Cholesky(context.Background(), linalg.FromRows([][]float64{{1, 2}, {2, 4}}), 0)
 	fmt.Println(f)
 	// Output: [1  2]
+}
+
+func TestTriangleSolvesInEveryForm(t *testing.T) {
+	r := testmat.Rand(3)
+	for _, s := range [][2]int{{0, 2}, {2, 0}, {1, 1}, {7, 3}, {97, 1}, {200, 300}} {
+		for form := range 8 {
+			n, upper, unit := s[0], form&1 != 0, form&2 != 0
+			stored := linalg.Add(linalg.Scaled(2, linalg.Identity[float64](n)), linalg.Scaled(1/float64(n), testmat.Uniform(r, n, n)))
+			var meant linalg.Operand[float64] = testmat.Fill[float64](n, n, func(i, j int) float64 {
+				switch {
+				case i == j && unit:
+					stored.Set(i, j, math.NaN())
+					return 1
+				case i != j && (i < j) != upper:
+					stored.Set(i, j, math.NaN())
+					return 0
+				}
+				return stored.At(i, j)
+			})
+			triangle := inplace.Triangle[float64]{In: stored, Upper: upper, Unit: unit}
+			if form&4 != 0 {
+				triangle, meant = triangle.T(), meant.T()
+			}
+			b := testmat.Gaussian(r, n, s[1])
+			x := b.Clone()
+			triangle.Solve(t.Context(), x)
+			requireProduct(t, b, meant, x)
+		}
+	}
 }

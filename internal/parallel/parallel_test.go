@@ -62,3 +62,20 @@ func ExampleFor() {
 	fmt.Println(squares)
 	// Output: [0 1 4 9 16]
 }
+
+func TestAvailableLeavesOutBusyWorkers(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	require.Equal(t, 4, parallel.Available())
+	for tasks, want := range map[int]int{2: 3, 9: 1} {
+		var got int
+		counted := make(chan struct{})
+		parallel.For(tasks, func(i int) {
+			if i == 0 {
+				got = parallel.Available()
+				close(counted)
+			}
+			<-counted
+		})
+		require.Equal(t, want, got, "%d tasks", tasks)
+	}
+}

@@ -28,7 +28,7 @@ func NewCholesky[T linalg.Float](ctx context.Context, a linalg.Operand[T]) (*Cho
 		return nil, err
 	}
 	f := &Cholesky[T]{r: scratch.New[T](n, n)}
-	if err := copySymmetric(f.r, a, func() float64 { return 0 }); err != nil {
+	if err := copyLower(f.r, a, func() float64 { return 0 }); err != nil {
 		return nil, err
 	}
 	smallestPivot, err := inplace.DefiniteCholesky(ctx, f.r)

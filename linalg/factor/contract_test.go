@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -101,34 +100,20 @@ func TestConcurrentSolves(t *testing.T) {
 	group.Wait()
 }
 
-// countdown is a context that ends at a given look.
-type countdown struct {
-	context.Context
-	left atomic.Int64
-}
-
-func (c *countdown) Err() error {
-	if c.left.Add(-1) < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 func TestCancellationAtAnyMoment(t *testing.T) {
-	a := definite(400)
+	a, b := definite(400), testmat.Gaussian(testmat.Rand(1), 400, 1)
 	for name, use := range uses {
-		looks := int64(0)
+		looks := 0
 		for ; ; looks += 1 + looks/2 {
-			ctx := &countdown{Context: t.Context()}
-			ctx.left.Store(looks)
-			_, err := use(ctx, a, a.View(0, 0, 400, 1))
-			if ctx.left.Load() >= 0 {
-				require.NoError(t, err, name)
+			got, err := use(testmat.Countdown(t.Context(), looks), a, b)
+			if err == nil {
+				want, _ := use(t.Context(), a, b)
+				require.True(t, slices.Equal(want, got), "%s returned unfinished work", name)
 				break
 			}
-			require.ErrorIs(t, err, context.Canceled, describe(name, int(looks)))
+			require.ErrorIs(t, err, context.Canceled, describe(name, looks))
 		}
-		assert.Greater(t, looks, int64(1), "%s does not look as it goes", name)
+		assert.Greater(t, looks, 1, "%s does not look as it goes", name)
 	}
 }
 

@@ -54,13 +54,13 @@ func NewEigen[T linalg.Float](ctx context.Context, a linalg.Operand[T], o EigenO
 	}
 	// A difference below the solver's own errors cannot change the result.
 	noise := func() float64 { return margin * linalg.Epsilon[T]() * linalg.FrobeniusNorm(a) }
-	if err := copySymmetric(work, a, noise); err != nil {
+	if err := copyLower(work, a, noise); err != nil {
 		return nil, err
 	}
 
 	// The smallest eigenvalues of A are minus the largest of -A.
 	for i := 0; i < n && o.Smallest > 0; i++ {
-		linalg.Scale(-1, work.Row(i))
+		linalg.Scale(-1, work.Row(i)[:i+1])
 	}
 	values, rows := make([]T, k), work.View(0, 0, k, n)
 	if o.ValuesOnly {

@@ -11,55 +11,47 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
-// copySymmetric sets dst to the symmetric matrix that has a's lower triangle. It refuses
-// an a whose upper triangle says otherwise by more than both noise and rounding. It may
-// or may not notice that a is not finite.
-func copySymmetric[T linalg.Float](dst linalg.Matrix[T], a linalg.Operand[T], noise func() float64) error {
-	dst.CopyFrom(a)
-	if isExactlySymmetric(dst) {
+// copyLower copies the lower triangle of a to dst. It refuses an a whose upper triangle says
+// otherwise by more than both noise and rounding. It may or may not notice that a is not finite.
+func copyLower[T linalg.Float](dst linalg.Matrix[T], a linalg.Operand[T], noise func() float64) error {
+	if m, stored := a.(linalg.Matrix[T]); stored && copyIfSymmetric(dst, m) {
 		return nil
 	}
+	dst.CopyFrom(a)
 	if err := linalg.CheckFinite(dst); err != nil {
 		return err
 	}
-	if err := checkNearlySymmetric(dst, noise()); err != nil {
-		return err
-	}
-	dst.MirrorLower()
-	return nil
+	return checkNearlySymmetric(dst, noise())
 }
 
-// tileSide is the order of a square that is transposed within the first-level cache.
-const tileSide = 48
+// bandRows is the number of rows that are still in the cache when they are compared.
+const bandRows = 48
 
-// isExactlySymmetric is the quick test, which most symmetric input passes.
-func isExactlySymmetric[T linalg.Float](a linalg.Matrix[T]) bool {
+// copyIfSymmetric is the quick way, for the usual a that equals its transpose to the bit.
+func copyIfSymmetric[T linalg.Float](dst, a linalg.Matrix[T]) bool {
+	const oneCore = 8 * bandRows // the next step finds so many rows in this core's cache
 	n := a.Rows()
-	if n <= 8*tileSide { // in one core's cache, which another would have to empty
-		return rowsMatchColumns(a, 0, n)
+	if n <= oneCore {
+		return copyBands(dst, a, 0, n)
 	}
 	var differs atomic.Bool
-	parallel.Ranges(n, tileSide, func(start, end int) {
-		if !differs.Load() && !rowsMatchColumns(a, start, end) {
+	parallel.Ranges(n, bandRows, func(start, end int) {
+		if !differs.Load() && !copyBands(dst, a, start, end) {
 			differs.Store(true)
 		}
 	})
 	return !differs.Load()
 }
 
-// rowsMatchColumns compares the rows [start, end), from the diagonal on, with the columns.
-func rowsMatchColumns[T linalg.Float](a linalg.Matrix[T], start, end int) bool {
-	set, n := kernel.For[T](), a.Rows()
-	tile, loan := kernel.Borrow[T](tileSide * tileSide)
-	defer loan.Return()
-	for i := start; i < end; i += tileSide {
-		for j := i; j < n; j += tileSide {
-			height, width, rows := min(tileSide, end-i), min(tileSide, n-j), scratch.From(a, i, j)
-			set.Transpose(width, height, kernel.Rows[T]{Data: tile, Row: tileSide}, scratch.From(a, j, i), nil)
-			for r := range height {
-				if !kernel.SameBits(tile[r*tileSide:][:width], rows.Data[r*rows.Row:]) {
-					return false
-				}
+// copyBands fills the rows [first, last) of dst, up to the diagonal, from the columns of a.
+// It reports whether they are a's rows too.
+func copyBands[T linalg.Float](dst, a linalg.Matrix[T], first, last int) bool {
+	for start := first; start < last; start += bandRows {
+		end, copies, rows := min(start+bandRows, last), scratch.From(dst, start, 0), scratch.From(a, start, 0)
+		kernel.For[T]().Transpose(end, end-start, copies, scratch.From(a, 0, start), nil)
+		for i := range end - start {
+			if !kernel.SameBits(copies.Data[i*copies.Row:][:start+i], rows.Data[i*rows.Row:]) {
+				return false
 			}
 		}
 	}
