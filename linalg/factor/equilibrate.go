@@ -30,7 +30,7 @@ func equilibrate[T linalg.Float](ctx context.Context, a linalg.Matrix[T]) (s sca
 		return s, 0, err
 	}
 	if !slices.Contains(rows, 0) && !slices.Contains(cols, 0) { // or no scaling can help
-		s = balance(ctx, a, cols)
+		s = balance(ctx, a, rows, cols)
 		scale(s, a)
 		rows, _ = absoluteSums(a)
 	}
@@ -56,16 +56,19 @@ func isEven[T linalg.Float](sums []T) bool {
 	return moderate && !slices.ContainsFunc(sums, func(sum T) bool { return !(evenRatio*sum >= largest) })
 }
 
-// balance returns the scaling after which a's rows and columns all have sums near 1,
-// given the sums of its columns.
-func balance[T linalg.Float](ctx context.Context, a linalg.Matrix[T], colSums []T) scaling {
+// balance returns a scaling after which a's rows and columns have sums near 1, given the
+// sums that they have now.
+func balance[T linalg.Float](ctx context.Context, a linalg.Matrix[T], rowSums, colSums []T) scaling {
 	n := a.Rows()
 	s, sums := scaling{make([]float64, n), make([]float64, n)}, make([]float64, n)
 	// The columns' factors start around 1, which leaves the whole range to the rows'.
-	middle := math.Sqrt(inRange(float64(slices.Min(colSums)))) * math.Sqrt(inRange(float64(slices.Max(colSums))))
 	for j, sum := range colSums {
-		s.cols[j] = inRange(middle / inRange(float64(sum)))
+		s.cols[j] = 1 / inRange(float64(sum))
 	}
+	linalg.Scale(1/middle(s.cols), s.cols)
+	// A triangular matrix has even sums only in the limit where its diagonal hides the rest.
+	// Factors that spread further than the sums did are heading there, and undo no unit.
+	widest := spread(rowSums) * spread(colSums)
 	// A dense matrix needs a few sweeps. In a sparse one a sweep may move a factor by as
 	// little as 2, so this many cross the range. A singular one may never settle.
 	// Stopping at a ratio of 1.5 leaves the band matrices of TestLUIgnoresUnits poorly scaled.
@@ -89,17 +92,27 @@ func balance[T linalg.Float](ctx context.Context, a linalg.Matrix[T], colSums []
 			settled = settled && factor < settledRatio*s.cols[j] && s.cols[j] < settledRatio*factor
 			s.cols[j] = factor
 		}
+		settled = settled || min(spread(s.rows), spread(s.cols)) > widest
 	}
-	if least := slices.Min(s.rows); slices.Max(s.rows) <= evenRatio*least {
-		s.rows = slices.Repeat([]float64{least}, n) // only the columns had units
+	if spread(s.rows) <= evenRatio {
+		s.rows = slices.Repeat([]float64{middle(s.rows)}, n) // only the columns had units
 	}
+	shift := middle(s.cols)
 	for i := range n {
-		s.rows[i], s.cols[i] = powerOfTwo(s.rows[i]), powerOfTwo(s.cols[i])
+		s.rows[i], s.cols[i] = powerOfTwo(s.rows[i]*shift), powerOfTwo(s.cols[i]/shift)
 	}
 	return s
 }
 
+// spread returns the ratio of the largest of some positive numbers to the smallest.
+func spread[T linalg.Float](x []T) float64 {
+	return inRange(float64(slices.Max(x))) / inRange(float64(slices.Min(x)))
+}
+
+// middle returns the geometric mean of the largest and the smallest.
+func middle(x []float64) float64 { return math.Sqrt(slices.Min(x)) * math.Sqrt(slices.Max(x)) }
+
 // inRange keeps a factor and its inverse clear of overflow.
 func inRange(factor float64) float64 { return min(max(factor, 0x1p-1010), 0x1p1010) }
 
-func powerOfTwo(near float64) float64 { return math.Ldexp(1, math.Ilogb(near*math.Sqrt2)) }
+func powerOfTwo(near float64) float64 { return math.Ldexp(1, math.Ilogb(inRange(near)*math.Sqrt2)) }

@@ -20,8 +20,8 @@ type LU[T linalg.Float] struct {
 	swaps   []int
 	scaling scaling
 	// Only unusual matrices need these.
-	scaled linalg.Matrix[T] // for refinement
-	stable *QR[T]           // of the scaled matrix, if elimination was unstable
+	original linalg.Matrix[T] // for refinement
+	stable   *QR[T]           // of the scaled matrix, if elimination was unstable
 
 	judge   sync.Once
 	verdict error
@@ -55,11 +55,12 @@ func NewLU[T linalg.Float](ctx context.Context, a linalg.Operand[T]) (*LU[T], er
 		if _, err := checkSquare(a, 1, what); err != nil {
 			return nil, err
 		}
-		f.scaled = a.Clone()
-		scale(f.scaling, f.scaled)
+		f.original = a.Clone()
 	}
 	if unstable {
-		if f.stable, err = NewQR(ctx, f.scaled, QROptions{}); err != nil {
+		scaled := a.Clone()
+		scale(f.scaling, scaled)
+		if f.stable, err = NewQR(ctx, scaled, QROptions{}); err != nil {
 			return nil, err
 		}
 	}
@@ -137,14 +138,7 @@ func (f *LU[T]) Solve(b linalg.Operand[T]) (linalg.Matrix[T], error) {
 	if err := checkRightSide(b, len(f.swaps)); err != nil {
 		return linalg.Matrix[T]{}, err
 	}
-	x := b.Clone()
-	scaleRows(f.scaling.rows, x)
-	x, err := f.solveScaled(x)
-	if err != nil {
-		return linalg.Matrix[T]{}, err
-	}
-	scaleRows(f.scaling.cols, x)
-	return checkSolution(x)
+	return f.solve(b.Clone())
 }
 
 // Inverse returns A⁻¹, or [ErrSingular]. To multiply by it, [LU.Solve] is faster and
@@ -153,32 +147,30 @@ func (f *LU[T]) Inverse() (linalg.Matrix[T], error) {
 	if _, err := checkSquare(f.factors, 1, "the inverse"); err != nil {
 		return linalg.Matrix[T]{}, err
 	}
-	x, err := f.solveScaled(linalg.Identity[T](len(f.swaps)))
-	if err != nil {
+	return f.solve(linalg.Identity[T](len(f.swaps)))
+}
+
+// solve may overwrite b.
+func (f *LU[T]) solve(b linalg.Matrix[T]) (linalg.Matrix[T], error) {
+	if err := f.check(); err != nil {
 		return linalg.Matrix[T]{}, err
 	}
-	scale(scaling{f.scaling.cols, f.scaling.rows}, x)
-	return checkSolution(x)
-}
-
-// solveScaled solves a system in the scaled matrix. It may overwrite b.
-func (f *LU[T]) solveScaled(b linalg.Matrix[T]) (linalg.Matrix[T], error) {
-	if err := f.check(); err != nil {
-		return b, err
-	}
-	if f.scaled.Rows() == 0 {
+	if f.original.Rows() == 0 {
 		return f.solveOnce(b)
 	}
-	return solveAndRefine(f.scaled, b, f.scaling.cols, f.solveOnce)
+	return solveAndRefine(f.original, b, f.solveOnce)
 }
 
-func (f *LU[T]) solveOnce(b linalg.Matrix[T]) (linalg.Matrix[T], error) {
-	if f.stable != nil {
-		return f.stable.Solve(b)
+func (f *LU[T]) solveOnce(b linalg.Matrix[T]) (_ linalg.Matrix[T], err error) {
+	scaleRows(f.scaling.rows, b)
+	if f.stable == nil {
+		inplace.ExchangeRows(b, f.swaps, 0)
+		solverOf(f.triangles())(b)
+	} else if b, err = f.stable.Solve(b); err != nil {
+		return b, err
 	}
-	inplace.ExchangeRows(b, f.swaps, 0)
-	solverOf(f.triangles())(b)
-	return b, nil
+	scaleRows(f.scaling.cols, b)
+	return checkSolution(b)
 }
 
 func (f *LU[T]) triangles() (l, u inplace.Triangle[T]) {
@@ -196,10 +188,9 @@ func (f *LU[T]) check() error {
 		case slices.Contains(linalg.Diagonal(f.factors), 0):
 			f.verdict = ErrSingular
 		case hasSingularValueBelow(noise, len(f.swaps), solverOf(l, u), solverOf(u.T(), l.T())):
-			if f.verdict = checkRadius(f); f.verdict == nil && f.scaled.Rows() == 0 {
+			if f.verdict = checkRadius(f); f.verdict == nil && f.original.Rows() == 0 {
 				// Each solution must now be judged, which takes the matrix.
-				permuted := linalg.Mul(unitLowerTriangle(f.factors), upperTriangle(f.factors))
-				f.scaled = unpermuteRows(permuted, f.Permutation())
+				f.original = unpermuteRows(linalg.Mul(f.L(), f.U()), f.Permutation())
 			}
 		}
 	})

@@ -1,6 +1,7 @@
 package factor_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -154,4 +155,33 @@ func TestLUSurvivesGrowth(t *testing.T) {
 		assert.Equal(t, math.Ldexp(1, n-1), f.Det())
 		requireSolves(t, a, float64(n), f.Solve, describe("Wilkinson", n))
 	}
+}
+
+// Running sums have uneven rows and columns, but scaling them until they are even would
+// take factors beyond the range of float32.
+func TestLUDoesNotOverscaleATriangle(t *testing.T) {
+	const n = 600
+	sums := testmat.Fill[float64](n, n, func(i, j int) float64 { return float64(min(1, max(0, i-j+1))) })
+	for _, span := range []float64{1, 1e3, 1e12} {
+		d := testmat.Shuffled(testmat.Rand(1), testmat.Grading(n, span))
+		a, want := testmat.ScaleRows(d, sums), testmat.Uniform(testmat.Rand(2), n, 1)
+		x, err := checkedLU(t, linalg.Convert[float32](a), "running sums").Solve(linalg.Convert[float32](linalg.Mul(a, want)))
+		require.NoError(t, err)
+		requireClose[float32](t, want, wide(x), fmt.Sprint("span ", span))
+	}
+}
+
+func TestLUAtTheEndsOfTheRange(t *testing.T) {
+	b := linalg.FromRows([][]float64{{2, 1, 1}, {1, 3, 2}, {1, 0, 4}})
+	want, d := linalg.Wrap(3, 1, []float64{1, 2, 3}), []float64{1e300, 1, 1e-300}
+	x, err := checkedLU(t, testmat.ScaleCols(b, d), "columns").Solve(linalg.Mul(b, want))
+	require.NoError(t, err)
+	assert.InEpsilonSlice(t, want.Data(), testmat.ScaleRows(d, x).Data(), 1e-14)
+
+	f, err := factor.NewLU(t.Context(), testmat.ScaleRows(d, b))
+	require.NoError(t, err)
+	x, err = f.Solve(testmat.ScaleRows(d, linalg.Mul(b, want)))
+	require.NoError(t, err)
+	assert.InEpsilonSlice(t, want.Data(), x.Data(), 1e-14)
+	assert.InEpsilon(t, 19, f.Det(), 1e-14)
 }

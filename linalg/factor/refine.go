@@ -5,6 +5,7 @@ package factor
 // rounding of its own terms, which is a statement that no units affect (Skeel 1980).
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -15,12 +16,11 @@ import (
 // An approximateSolver returns the solution for a right-hand side, which it may overwrite.
 type approximateSolver[T linalg.Float] func(b linalg.Matrix[T]) (linalg.Matrix[T], error)
 
-// solveAndRefine returns the X of A·X = B, whose rows the caller will multiply by units.
-// It stops by the rules of LAPACK's dgerfs.
-func solveAndRefine[T linalg.Float](a, b linalg.Matrix[T], units []float64, solve approximateSolver[T]) (linalg.Matrix[T], error) {
+// solveAndRefine returns the X of A·X = B. It stops by the rules of LAPACK's dgerfs.
+func solveAndRefine[T linalg.Float](a, b linalg.Matrix[T], solve approximateSolver[T]) (linalg.Matrix[T], error) {
 	const mostSteps = 5
 	if err := checkMemory[T](float64(a.Rows())*(float64(a.Rows())+6*float64(b.Cols())), "refining the solution"); err != nil {
-		return b, err
+		return linalg.Matrix[T]{}, err
 	}
 	x, err := solve(b.Clone())
 	sizes, residual, terms := magnitudes(a.Clone()), linalg.New[T](b.Dims()), linalg.New[T](b.Dims())
@@ -35,7 +35,10 @@ func solveAndRefine[T linalg.Float](a, b linalg.Matrix[T], units []float64, solv
 			}
 		}
 		if step == mostSteps || !(backwardError > linalg.Epsilon[T]() && backwardError <= previous/2) {
-			return x, checkDigits(x, terms, units, solve)
+			if err = cmp.Or(checkResidual(sizes, x, residual), checkDigits(x, terms, solve)); err == nil {
+				return x, nil
+			}
+			break
 		}
 		var correction linalg.Matrix[T]
 		if correction, err = solve(residual); err == nil {
@@ -43,12 +46,27 @@ func solveAndRefine[T linalg.Float](a, b linalg.Matrix[T], units []float64, solv
 		}
 		previous = backwardError
 	}
-	return x, err
+	return linalg.Matrix[T]{}, err
+}
+
+// checkResidual refuses a solution that refinement could not mend, as when the scaling has
+// made part of it underflow. The sizes are the magnitudes of A's entries.
+func checkResidual[T linalg.Float](sizes, x, residual linalg.Matrix[T]) error {
+	largest, tolerance := columnMaxima(x), math.Sqrt(linalg.Epsilon[T]())
+	for i := range x.Rows() {
+		limit := tolerance * linalg.Norm(sizes.Row(i))
+		for j, v := range residual.Row(i) {
+			if math.Abs(float64(v)) > limit*largest[j] {
+				return fmt.Errorf("%w: no solution was found that satisfies row %d (counting from 0)", ErrSingular, i)
+			}
+		}
+	}
+	return nil
 }
 
 // checkDigits refuses a solution that has no correct digit in the caller's units, though
 // it may have in the scaled ones. It tries what rounding each equation's terms would do.
-func checkDigits[T linalg.Float](x, terms linalg.Matrix[T], units []float64, solve approximateSolver[T]) error {
+func checkDigits[T linalg.Float](x, terms linalg.Matrix[T], solve approximateSolver[T]) error {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range terms.Rows() {
 		linalg.Scale(T(margin*linalg.Epsilon[T]()*(2*random.Float64()-1)), terms.Row(i))
@@ -57,15 +75,21 @@ func checkDigits[T linalg.Float](x, terms linalg.Matrix[T], units []float64, sol
 	if err != nil {
 		return err
 	}
-	changes, solutions := linalg.Convert[float64](change), linalg.Convert[float64](x)
-	scaleRows(units, changes)
-	scaleRows(units, solutions)
-	for j := range x.Cols() {
-		if linalg.MaxAbs(linalg.Column(changes, j)) > linalg.MaxAbs(linalg.Column(solutions, j)) {
+	largest := columnMaxima(x)
+	for j, size := range columnMaxima(change) {
+		if size > largest[j] {
 			return fmt.Errorf("%w: rounding leaves no digit of column %d of the solution", ErrSingular, j)
 		}
 	}
 	return nil
+}
+
+func columnMaxima[T linalg.Float](m linalg.Matrix[T]) []float64 {
+	columns, maxima := m.T().Clone(), make([]float64, m.Cols())
+	for j := range maxima {
+		maxima[j] = float64(linalg.MaxAbs(columns.Row(j)))
+	}
+	return maxima
 }
 
 // magnitudes replaces the entries of a contiguous m by their magnitudes.
