@@ -30,8 +30,8 @@ var layers = [][]string{
 	{"linalg"}, // everything from here up is numerical
 	{"linalg/matio", "internal/scratch", "internal/testmat", "pca/internal/archive", "pca/eigenface/imageset", "cmd/internal/command"},
 	{"internal/inplace"},
-	{"internal/eigen"},
-	{"linalg/factor"},
+	{"internal/eigen", "svd/internal/lanczos"},
+	{"svd", "linalg/factor"},
 	{"svd"},
 	{"pca/internal/linear", "pca/internal/saved"},
 	{"pca"},
