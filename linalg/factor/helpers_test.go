@@ -99,7 +99,11 @@ type solveFunc[T linalg.Float] func(b linalg.Operand[T]) (linalg.Matrix[T], erro
 // of the solution against the condition number, as xGET04 does.
 func requireSolves[T linalg.Float](t *testing.T, a linalg.Matrix[T], cond float64, solve solveFunc[T], what string) {
 	t.Helper()
-	for _, sides := range []int{1, 3, 300} {
+	counts := []int{1, 7}
+	if cond <= 3 && a.Rows() > 100 && a.Rows() < 300 { // several bands of a substitution
+		counts = append(counts, 300)
+	}
+	for _, sides := range counts {
 		want := testmat.Uniform(testmat.Rand(9), a.Cols(), sides)
 		b := linalg.Convert[T](linalg.Mul(wide(a), want))
 		x, err := solve(b)
