@@ -13,7 +13,7 @@ import (
 )
 
 // leafSize is the largest block that implicitQL solves faster than a merge.
-// BenchmarkLeafSize varies it.
+// BenchmarkThresholds varies it.
 var leafSize = 32
 
 // diagonalize replaces the diagonal d of a tridiagonal matrix by its eigenvalues, in no
@@ -61,7 +61,7 @@ func (s *solver[T]) solve(ctx context.Context, lo, hi, keep int) {
 		parallel.For(2, func(half int) { s.solve(ctx, edges[half], edges[half+1], n) })
 	}
 	if ctx.Err() == nil {
-		s.merge(lo, mid, hi, coupling, keep)
+		s.merge(ctx, lo, mid, hi, coupling, keep)
 	}
 }
 
@@ -84,7 +84,7 @@ type rankOne[T linalg.Float] struct {
 }
 
 // merge joins the eigenpairs of two halves.
-func (s *solver[T]) merge(lo, mid, hi int, coupling float64, keep int) {
+func (s *solver[T]) merge(ctx context.Context, lo, mid, hi int, coupling float64, keep int) {
 	n, half := hi-lo, mid-lo
 	p := rankOne[T]{s.d[lo:hi], make([]float64, n), 2 * math.Abs(coupling), s.q.View(lo, lo, n, n), make([]support, n)}
 	for i := range n {
@@ -119,8 +119,12 @@ func (s *solver[T]) merge(lo, mid, hi int, coupling float64, keep int) {
 	mix := s.mix.View(lo, lo, k-skipped, k)
 	equation.eigenvectors(mix, grouped)
 	from, to := ends[firstHalf], ends[bothHalves]
-	linalg.MulInto(p.q.View(skipped, 0, k-skipped, half), 1, mix.View(0, 0, k-skipped, to), gathered.View(0, 0, to, half), 0)
-	linalg.MulInto(p.q.View(skipped, half, k-skipped, n-half), 1, mix.View(0, from, k-skipped, k-from), gathered.View(from, half, k-from, n-half), 0)
+	const band = 1024 // rows between looks at ctx: enough to repay packing gathered again
+	for i := 0; i < mix.Rows() && ctx.Err() == nil; i += band {
+		count := min(band, mix.Rows()-i)
+		linalg.MulInto(p.q.View(skipped+i, 0, count, half), 1, mix.View(i, 0, count, to), gathered.View(0, 0, to, half), 0)
+		linalg.MulInto(p.q.View(skipped+i, half, count, n-half), 1, mix.View(i, from, count, k-from), gathered.View(from, half, k-from, n-half), 0)
+	}
 	p.q.View(k, 0, n-k, n).CopyFrom(gathered.View(k, 0, n-k, n))
 
 	copy(p.d[k:], pick(p.d, deflated))

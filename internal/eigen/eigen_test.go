@@ -12,6 +12,24 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
+// A merge of this order takes its products in two bands.
+func TestLargestMergeInBands(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large")
+	}
+	const n = 1200
+	g, values, w := symmetric("toeplitz", n), make([]float64, n), linalg.New[float64](n, n)
+	g.Set(0, 0, 1) // unlike halves, so that little deflates
+	require.NoError(t, eigen.Decompose(t.Context(), g, values, w))
+	image := linalg.Mul(w, g)
+	for i, value := range values {
+		require.InDelta(t, 2+2*math.Cos(2*math.Pi*float64(i+1)/(2*n+1)), value, 1e-14)
+		linalg.Axpy(-value, w.Row(i), image.Row(i))
+		require.InDelta(t, 1, linalg.Norm(w.Row(i)), 1e-14)
+	}
+	require.Less(t, linalg.MaxAbs(image.Data()), 1e-14)
+}
+
 // families give the entry (i, j), j <= i, of an n x n symmetric matrix.
 var families = map[string]func(r *rand.Rand, n, i, j int) float64{
 	"gaussian": func(r *rand.Rand, _, _, _ int) float64 { return r.NormFloat64() },

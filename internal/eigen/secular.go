@@ -80,7 +80,7 @@ func (s *secular[T]) findRoot(j int, terms []float64) root {
 	}
 	outermost := j == len(d)-1
 	left, near := min(j, len(d)-2), j // the model's poles are left and left+1
-	low, high := 0.0, 0.0
+	var low, high float64
 	if outermost {
 		high = s.rho * linalg.Dot(z, z) * (1 + 8*roundoff[T]())
 	} else {

@@ -11,8 +11,11 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
-// panelSteps is the number of reflections whose updates wait for one product.
-const panelSteps = 16
+// BenchmarkThresholds varies these.
+var (
+	panelSteps = 16  // reflections whose updates wait for one product
+	sharedSize = 288 // the order from which a matrix-vector product is worth a second core
+)
 
 // A tridiagonal is a symmetric matrix after reflections from both sides.
 type tridiagonal[T linalg.Float] struct {
@@ -33,7 +36,7 @@ func tridiagonalize[T linalg.Float](ctx context.Context, work *workspace[T], n, 
 	stop := earlyStop[T]{k: k, nextTry: n - k - 1}
 	triangle, pairs, swapped, weights := scratch.From(a, 0, 0), scratch.From(work.pairs, 0, 0), scratch.From(work.swapped, 0, 0), work.weights
 	size := n
-	for size > unblockedSize[T]() {
+	for size > max(unblockedSize[T](), panelSteps) {
 		if err := ctx.Err(); err != nil {
 			return t, err
 		}
@@ -82,7 +85,7 @@ func tridiagonalize[T linalg.Float](ctx context.Context, work *workspace[T], n, 
 }
 
 // unblockedSize is the order of the largest square that stays in a first-level cache of
-// 32 kB. It exceeds panelSteps, so every panel is whole.
+// 32 kB.
 func unblockedSize[T linalg.Float]() int {
 	if kernel.Size[T]() == 4 {
 		return 80
@@ -121,9 +124,9 @@ func (t *tridiagonal[T]) finish(work *workspace[T], size int) {
 // fixes the order of the sums, so it must not depend on the number of cores.
 func partsFor(n int) int {
 	switch {
-	case n < 288:
+	case n < sharedSize:
 		return 1
-	case n < 1200:
+	case n < 4*sharedSize:
 		return 2
 	}
 	return 8

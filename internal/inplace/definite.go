@@ -77,7 +77,7 @@ func factorByRows[T linalg.Float](a linalg.Matrix[T]) int {
 			for p := strip*stride + i; p < i*stride; p += stride {
 				pivot -= data[p] * data[p]
 			}
-			if !(pivot > 0 && pivot-pivot == 0) {
+			if pivot <= 0 || pivot-pivot != 0 {
 				return i
 			}
 			root := T(math.Sqrt(float64(pivot)))

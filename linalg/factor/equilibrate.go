@@ -53,7 +53,7 @@ func absoluteSums[T linalg.Float](a linalg.Matrix[T]) (rows, cols []T) {
 func isEven[T linalg.Float](sums []T) bool {
 	eps, largest := T(linalg.Epsilon[T]()), linalg.MaxAbs(sums)
 	moderate := largest > eps*eps && largest < 1/(eps*eps)
-	return moderate && !slices.ContainsFunc(sums, func(sum T) bool { return !(evenRatio*sum >= largest) })
+	return moderate && !slices.ContainsFunc(sums, func(sum T) bool { return evenRatio*sum < largest || !isFinite(sum) })
 }
 
 // balance returns a scaling after which a's rows and columns have sums near 1, given the
