@@ -14,14 +14,17 @@ import (
 
 // leafSize is the largest block that implicitQL solves faster than a merge.
 // BenchmarkThresholds varies it.
-var leafSize = 32
+var leafSize = 24
+
+// halfUnit divides the size of a first half, so that the second starts on a whole vector.
+const halfUnit = 8
 
 // diagonalize replaces the diagonal d of a tridiagonal matrix by its eigenvalues, in no
 // order, and q by their eigenvectors, as rows. See [solver.solve] for keep.
 func diagonalize[T linalg.Float](ctx context.Context, d, e []float64, q linalg.Matrix[T], keep int) {
 	n := len(d)
 	q.Zero()
-	if n <= leafSize {
+	if n <= max(leafSize, halfUnit) {
 		implicitQL(d, e, q)
 		return
 	}
@@ -44,12 +47,12 @@ type solver[T linalg.Float] struct {
 // vectors it skips become -Inf, unless keep is 0, which asks for the values alone.
 func (s *solver[T]) solve(ctx context.Context, lo, hi, keep int) {
 	n := hi - lo
-	if n <= leafSize {
+	if n <= max(leafSize, halfUnit) {
 		implicitQL(s.d[lo:hi], s.e[lo:hi], s.q.View(lo, lo, n, n))
 		return
 	}
 	// Tear the block into two halves and a term of rank one.
-	mid := lo + (n/2+4)&^7
+	mid := lo + (n+halfUnit)/2/halfUnit*halfUnit
 	coupling := s.e[mid-1]
 	s.d[mid-1] -= math.Abs(coupling)
 	s.d[mid] -= math.Abs(coupling)
