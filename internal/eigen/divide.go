@@ -13,15 +13,18 @@ import (
 )
 
 // leafSize is the largest block that implicitQL solves faster than a merge.
-// BenchmarkLeafSize varies it.
-var leafSize = 32
+// BenchmarkThresholds varies it.
+var leafSize = 24
+
+// halfUnit divides the size of a first half, so that the second starts on a whole vector.
+const halfUnit = 8
 
 // diagonalize replaces the diagonal d of a tridiagonal matrix by its eigenvalues, in no
 // order, and q by their eigenvectors, as rows. See [solver.solve] for keep.
 func diagonalize[T linalg.Float](ctx context.Context, d, e []float64, q linalg.Matrix[T], keep int) {
 	n := len(d)
 	q.Zero()
-	if n <= leafSize {
+	if n <= max(leafSize, halfUnit) {
 		implicitQL(d, e, q)
 		return
 	}
@@ -44,12 +47,12 @@ type solver[T linalg.Float] struct {
 // vectors it skips become -Inf, unless keep is 0, which asks for the values alone.
 func (s *solver[T]) solve(ctx context.Context, lo, hi, keep int) {
 	n := hi - lo
-	if n <= leafSize {
+	if n <= max(leafSize, halfUnit) {
 		implicitQL(s.d[lo:hi], s.e[lo:hi], s.q.View(lo, lo, n, n))
 		return
 	}
 	// Tear the block into two halves and a term of rank one.
-	mid := lo + (n/2+4)&^7
+	mid := lo + (n+halfUnit)/2/halfUnit*halfUnit
 	coupling := s.e[mid-1]
 	s.d[mid-1] -= math.Abs(coupling)
 	s.d[mid] -= math.Abs(coupling)
@@ -61,7 +64,7 @@ func (s *solver[T]) solve(ctx context.Context, lo, hi, keep int) {
 		parallel.For(2, func(half int) { s.solve(ctx, edges[half], edges[half+1], n) })
 	}
 	if ctx.Err() == nil {
-		s.merge(lo, mid, hi, coupling, keep)
+		s.merge(ctx, lo, mid, hi, coupling, keep)
 	}
 }
 
@@ -84,7 +87,7 @@ type rankOne[T linalg.Float] struct {
 }
 
 // merge joins the eigenpairs of two halves.
-func (s *solver[T]) merge(lo, mid, hi int, coupling float64, keep int) {
+func (s *solver[T]) merge(ctx context.Context, lo, mid, hi int, coupling float64, keep int) {
 	n, half := hi-lo, mid-lo
 	p := rankOne[T]{s.d[lo:hi], make([]float64, n), 2 * math.Abs(coupling), s.q.View(lo, lo, n, n), make([]support, n)}
 	for i := range n {
@@ -119,8 +122,12 @@ func (s *solver[T]) merge(lo, mid, hi int, coupling float64, keep int) {
 	mix := s.mix.View(lo, lo, k-skipped, k)
 	equation.eigenvectors(mix, grouped)
 	from, to := ends[firstHalf], ends[bothHalves]
-	linalg.MulInto(p.q.View(skipped, 0, k-skipped, half), 1, mix.View(0, 0, k-skipped, to), gathered.View(0, 0, to, half), 0)
-	linalg.MulInto(p.q.View(skipped, half, k-skipped, n-half), 1, mix.View(0, from, k-skipped, k-from), gathered.View(from, half, k-from, n-half), 0)
+	const band = 1024 // rows between looks at ctx: enough to repay packing gathered again
+	for i := 0; i < mix.Rows() && ctx.Err() == nil; i += band {
+		count := min(band, mix.Rows()-i)
+		linalg.MulInto(p.q.View(skipped+i, 0, count, half), 1, mix.View(i, 0, count, to), gathered.View(0, 0, to, half), 0)
+		linalg.MulInto(p.q.View(skipped+i, half, count, n-half), 1, mix.View(i, from, count, k-from), gathered.View(from, half, k-from, n-half), 0)
+	}
 	p.q.View(k, 0, n-k, n).CopyFrom(gathered.View(k, 0, n-k, n))
 
 	copy(p.d[k:], pick(p.d, deflated))
