@@ -47,7 +47,7 @@ func (p *product[T]) blocks(c Matrix[T], rows, cols, depth span) {
 	for k, beta := depth.start, p.beta; k < depth.end; k, beta = k+p.depth, 1 {
 		s.depth = span{k, min(k+p.depth, depth.end)}
 		// Loop 2: blocks of columns.
-		for j := cols.start; j < cols.end; j += width {
+		for j := cols.start; j < cols.end && !p.isCancelled(); j += width {
 			s.cols, s.firstUse = span{j, min(j+width, cols.end)}, j == cols.start
 			s.b = p.blockOfB(k, j, s.depth.size(), s.cols.size(), spaceB)
 			// Loop 3: bands of rows. Loops 4 and 5, over strips and tiles, are the kernel's.

@@ -1,6 +1,10 @@
 package linalg
 
-import "math"
+import (
+	"math"
+
+	"github.com/subspace/subspace/internal/constant"
+)
 
 // Center returns a copy of x in which each column has a mean of zero. To centre
 // without a copy, see [Matrix.Minus].
@@ -30,20 +34,15 @@ func Covariance[T Float](x Operand[T]) Matrix[T] {
 // A constant column has none, and its row and column of the result are NaN. A column
 // that varies only by its own rounding errors counts as constant.
 func Correlation[T Float](x Operand[T]) Matrix[T] {
-	// A constant that took a few operations to compute is off by about this many
-	// units in its last place.
-	const roundingUnits = 4
+	scatter, _ := scaledScatter(x)
+	norms := Diagonal(scatter)
+	for j, square := range norms {
+		norms[j] = math.Sqrt(square)
+	}
 	stored := unpack(x)
 	stored.shift = nil // the entries were rounded before anything was subtracted
-	n, d := stored.Dims()
-	scatter, exponents := scaledScatter(x)
-	norms := make([]float64, d)
-	for j, mean := range ColumnMeans(stored) {
-		norms[j] = math.Sqrt(scatter.At(j, j))
-		deviation := math.Ldexp(norms[j]/math.Sqrt(float64(n)), exponents[j])
-		if !(deviation > roundingUnits*Epsilon[T]()*math.Abs(mean)) {
-			norms[j] = math.NaN()
-		}
+	for _, r := range constant.Find(stored.computed()) {
+		norms[r.Column] = math.NaN()
 	}
 	return mapPairs[T](scatter, func(i, j int) float64 {
 		if i == j && norms[i] > 0 {

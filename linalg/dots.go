@@ -27,7 +27,7 @@ func (p *product[T]) dots(c Matrix[T], rows, cols, depth span) {
 		group = manySpan.size()
 	}
 	beta := p.beta
-	for k := depth.start; k < depth.end; k += p.depth {
+	for k := depth.start; k < depth.end && !p.isCancelled(); k += p.depth {
 		steps := min(p.depth, depth.end-k)
 		xs := alongK(few.View(fewSpan.start, k, fewSpan.size(), steps), 0)
 		for i := manySpan.start; i < manySpan.end; i += group {

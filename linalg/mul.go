@@ -74,7 +74,7 @@ func Gram64[T Float](a Operand[T]) Matrix[float64] {
 	rows := unpack(a)
 	n, length := rows.Dims()
 	sum, part := New[float64](n, n), New[T](n, n)
-	for start := 0; start < length; start += chunk {
+	for start := 0; start < length && !rows.isCancelled(); start += chunk {
 		slab := rows.View(0, start, n, min(chunk, length-start))
 		MulLowerInto(part, 1, slab, slab.T(), 0)
 		parallel.Rows(n, n, func(first, end int) {

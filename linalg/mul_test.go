@@ -1,6 +1,7 @@
 package linalg_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/subspace/subspace/internal/testmat"
@@ -213,5 +215,18 @@ func BenchmarkMul(b *testing.B) {
 				b.ReportMetric(2e-9*float64(s[0])*float64(s[1])*float64(s[2])*float64(b.N)/b.Elapsed().Seconds(), "Gflop/s")
 			})
 		}
+	}
+}
+
+func TestACancelledProductDoesNoWork(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	a := linalg.Wrap(300, 300, slices.Repeat([]float64{1}, 300*300))
+	for _, want := range []float64{300, 0} {
+		for _, rows := range []int{1, 300} { // by dot products, and by tiles
+			c := linalg.New[float64](rows, 300)
+			linalg.MulInto(c, 1, a.View(0, 0, rows, 300), linalg.Cancellable(ctx, a).T(), 1)
+			assert.Equal(t, want, linalg.MaxAbs(c.Data()))
+		}
+		cancel()
 	}
 }

@@ -21,6 +21,7 @@ type Lazy[T Float] struct {
 	stored     Matrix[T]
 	shift      []T // taken from each stored row; nil for none
 	transposed bool
+	cancelled  <-chan struct{} // see Cancellable
 }
 
 // T returns the transpose of m without copying it.

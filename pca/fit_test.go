@@ -1,6 +1,7 @@
 package pca_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"runtime"
@@ -242,4 +243,26 @@ func TestProgressAndNoGuess(t *testing.T) {
 	require.NoError(t, err)
 	assertValues(t, squares(harmonic(50)), m.Variances(), 1e-8)
 	assert.Equal(t, map[string]bool{"averaging": true, "multiplying": true, "decomposing": true}, stages)
+}
+
+// Cancelling from the progress callback stops the product that comes next, half done.
+func TestCancellationAtEachStage(t *testing.T) {
+	x := planted(1, 300, 200, 1, harmonic(50))
+	for _, method := range []pca.Method{pca.Direct, pca.Dual, pca.SVD, pca.Iterative} {
+		for stage := 0; ; stage++ {
+			ctx, cancel := context.WithCancel(t.Context())
+			reports := 0
+			_, err := pca.Fit(ctx, x, pca.Options{Method: method, Components: 2, OnProgress: func(pca.Progress) {
+				if reports++; reports > stage {
+					cancel()
+				}
+			}})
+			cancel()
+			if reports <= stage {
+				require.NoError(t, err)
+				break
+			}
+			require.ErrorIs(t, err, context.Canceled, "%v, stage %d", method, stage)
+		}
+	}
 }

@@ -34,7 +34,7 @@ func fitBytes[T linalg.Float](method Method, n, d int, o Options) float64 {
 	if o.Standardize || o.Whiten {
 		model *= 3
 	}
-	bytes := 8*rows*cols + cost.SVDBytes(n, d, 8) // which iteration becomes for many components
+	bytes := 8*rows*cols + cost.SVDBytes(n, d, 8, n <= d) // which iteration becomes for many components
 	switch method {
 	case Direct:
 		bytes = 12*cols*cols + cost.SemidefiniteBytes(d, rank)

@@ -42,11 +42,14 @@ func (t *table[T]) direct(ctx context.Context) (spectrum[T], error) {
 	t.o.report("multiplying", 0, 0)
 	if t.widen {
 		data := normalize[float64](t)
-		s, err := byScatter[float64](ctx, &t.profile, linalg.Gram(data.x.T()), data.unit)
+		s, err := byScatter[float64](ctx, &t.profile, linalg.Gram(linalg.Cancellable(ctx, data.x).T()), data.unit)
 		return convertAxes[T](s), err
 	}
 	data := t.raw()
-	scatter := linalg.Gram64(data.centred().T())
+	scatter := linalg.Gram64(data.centred(ctx).T())
+	if err := ctx.Err(); err != nil {
+		return spectrum[T]{}, err
+	}
 	if err := t.measureFrom(scatter); err != nil {
 		return spectrum[T]{}, err
 	}
@@ -54,7 +57,7 @@ func (t *table[T]) direct(ctx context.Context) (spectrum[T], error) {
 		t.finishScatter(scatter)
 	} else {
 		data = normalize[T](t)
-		scatter = linalg.Gram64(data.centred().T())
+		scatter = linalg.Gram64(data.centred(ctx).T())
 	}
 	s, err := byScatter[T](ctx, &t.profile, scatter, data.unit)
 	return convertAxes[T](s), err
@@ -87,25 +90,28 @@ func (t *table[T]) dual(ctx context.Context) (spectrum[T], error) {
 // eigenvector of Xcᵀ Xc with the same λ: an axis, once it has unit length.
 func byDual[T linalg.Float](ctx context.Context, p *profile, data view[T]) (spectrum[T], error) {
 	p.o.report("multiplying", 0, 0)
-	small, err := decomposeGram[T](ctx, p, linalg.Gram64(data.centred()), p.o.Components, data.unit)
+	small, err := decomposeGram[T](ctx, p, linalg.Gram64(data.centred(ctx)), p.o.Components, data.unit)
 	if err != nil {
 		return spectrum[T]{}, err
 	}
 	k, _ := p.wanted(small.variances)
 	s := convertAxes[T](small.first(k))
-	s.axes = linalg.Mul(s.axes, data.centred())
+	s.axes = linalg.Mul(s.axes, data.centred(ctx))
 	linear.ForRows(s.axes, func(_ int, axis []T) {
 		if length := linalg.Norm(axis); length > 0 {
 			linalg.Scale(T(1/length), axis)
 		}
 	})
 	s.doubtDrift(data)
-	return s, nil
+	return s, ctx.Err()
 }
 
 // decomposeGram returns the first k eigenpairs, or all for k = 0, of a matrix of inner
 // products that were formed in precision T, of data that had been divided by unit.
 func decomposeGram[T linalg.Float](ctx context.Context, p *profile, gram linalg.Matrix[float64], k int, unit float64) (spectrum[float64], error) {
+	if err := ctx.Err(); err != nil { // it may have cut the product short
+		return spectrum[float64]{}, err
+	}
 	jacobi := p.o.jacobi()
 	jacobi.Noise = gramRounding[T](gram.Rows())
 	r, err := svd.Semidefinite(ctx, gram, k, jacobi)
@@ -152,7 +158,7 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 	data := t.ready()
 	for k := firstBatch(n, d, t.o); ; k = min(2*k, t.o.most(n, d)) {
 		t.o.report("iterating", k, 0)
-		r, err := svd.Truncated(ctx, data.centred(), k, svd.TruncatedOptions{
+		r, err := svd.Truncated(ctx, data.centred(ctx), k, svd.TruncatedOptions{
 			Seed: t.o.Seed, MaxIterations: t.patience(k), NoFallback: t.o.Method == Auto,
 			Tolerance: tolerance[T]() / 2, // a variance is the square of a singular value
 		})

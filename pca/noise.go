@@ -8,8 +8,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/subspace/subspace/internal/constant"
+
 	"github.com/subspace/subspace/linalg"
-	"github.com/subspace/subspace/pca/internal/linear"
 )
 
 // negligible is the largest share of the variance that may be dropped as noise. It
@@ -26,7 +27,7 @@ func (p *profile) negligible() float64 {
 // the deviations unless all of those are flat. Beside columns of still less spread, even
 // the last bits of a large number are variance: a clock in float32 is the usual case.
 // Then they stay, unless the columns are to be standardised.
-func (p *profile) setConstants(candidates linear.Constants) {
+func (p *profile) setConstants(candidates constant.Columns) {
 	p.constant = nil
 	for _, r := range candidates {
 		p.constant = append(p.constant, r.Column)

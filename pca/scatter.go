@@ -46,7 +46,10 @@ func (s scatter) plus(ctx context.Context, parts ...linalg.Lazy[float64]) (scatt
 	if s.factored.Rows() == 0 {
 		next.sum = s.sum.Clone()
 		for _, x := range parts {
-			linalg.MulLowerInto(next.sum, 1, x.T(), x, 1)
+			linalg.MulLowerInto(next.sum, 1, x.T(), linalg.Cancellable(ctx, x), 1)
+		}
+		if err := ctx.Err(); err != nil {
+			return s, err
 		}
 		if !s.guarded || len(next.zero) == len(s.zero) && s.withinLimits(next.sum) || next.certify(ctx, next.sum) {
 			return next, ctx.Err()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/subspace/subspace/internal/constant"
+
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
@@ -20,7 +22,7 @@ import (
 // A Stream is not safe for concurrent use: give each goroutine its own, and merge them.
 type Stream[T linalg.Float] struct {
 	origin    []float64 // the first row; all else is relative to it, so an offset costs no digits
-	constants linear.Constants
+	constants constant.Columns
 	folded    moments   // of the rows before those that wait
 	waiting   []float64 // rows that do not fill a block yet
 	spare     []float64 // room for a block, while a call may yet have to restore waiting
@@ -62,9 +64,9 @@ func (s *Stream[T]) Add(ctx context.Context, x linalg.Matrix[T]) error {
 	}
 	next := *s
 	if next.origin == nil {
-		next.origin, next.constants = linalg.Convert[float64](x.View(0, 0, 1, d)).Row(0), linear.FindConstants(x)
+		next.origin, next.constants = linalg.Convert[float64](x.View(0, 0, 1, d)).Row(0), constant.Find(x)
 	} else {
-		next.constants = linear.StillConstant(s.constants, x)
+		next.constants = constant.Still(s.constants, x)
 	}
 	for start, inUse := 0, len(s.waiting) > 0; start < n; {
 		rows := min(n-start, blockRows(d)-len(next.waiting)/d)
@@ -126,7 +128,7 @@ func (s *Stream[T]) Merge(ctx context.Context, other *Stream[T]) error {
 	if next.origin == nil {
 		next.origin, next.constants = other.origin, other.constants
 	} else {
-		next.constants = linear.CommonConstants[T](s.constants, other.constants)
+		next.constants = constant.Common[T](s.constants, other.constants)
 	}
 	mean := make([]float64, s.features())
 	for j := range mean {

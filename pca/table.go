@@ -1,8 +1,11 @@
 package pca
 
 import (
+	"context"
 	"math"
 	"slices"
+
+	"github.com/subspace/subspace/internal/constant"
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
@@ -23,7 +26,7 @@ type table[T linalg.Float] struct {
 	drift  []float64
 	widen  bool // multiply float32 data in float64
 
-	constants      linear.Constants
+	constants      constant.Columns
 	nearlyConstant bool // some of those differ in their last bits, so centring does not remove them
 }
 
@@ -39,9 +42,9 @@ func newTable[T linalg.Float](x linalg.Matrix[T], o Options) (*table[T], error) 
 		t.origin[j] = T(mean)
 		t.drift[j] = mean - float64(t.origin[j])
 	}
-	t.constants = linear.FindConstants(x)
+	t.constants = constant.Find(x)
 	t.setConstants(t.constants)
-	if t.nearlyConstant = slices.ContainsFunc(t.constants, func(r linear.Range) bool { return !r.Flat() }); t.nearlyConstant {
+	if t.nearlyConstant = slices.ContainsFunc(t.constants, func(r constant.Range) bool { return !r.Flat() }); t.nearlyConstant {
 		return t, t.measure()
 	}
 	return t, nil
@@ -166,7 +169,9 @@ type view[T linalg.Float] struct {
 	unit   float64
 }
 
-func (v view[T]) centred() linalg.Lazy[T] { return v.x.Minus(v.origin) }
+func (v view[T]) centred(ctx context.Context) linalg.Lazy[T] {
+	return linalg.Cancellable(ctx, v.x.Minus(v.origin))
+}
 
 func (t *table[T]) raw() view[T] { return view[T]{t.x, t.origin, t.drift, 1} }
 

@@ -188,7 +188,7 @@ func (t *table[T]) hidesMore(s spectrum[T]) bool {
 	}
 	scores, parts := make([]T, n), make([]T, len(s.variances))
 	score := func() {
-		linalg.MulVecInto(scores, 1, t.raw().centred(), weighted(direction), 0)
+		linalg.MulVecInto(scores, 1, t.x.Minus(t.origin), weighted(direction), 0)
 		offset := T(along(weighted(direction), t.drift))
 		for i := range scores {
 			scores[i] -= offset
@@ -202,7 +202,7 @@ func (t *table[T]) hidesMore(s spectrum[T]) bool {
 	// of iterative refinement on the normal equations removes it.
 	score()
 	pull := make([]T, d)
-	linalg.MulVecInto(pull, 1, t.raw().centred().T(), scores, 0)
+	linalg.MulVecInto(pull, 1, t.x.Minus(t.origin).T(), scores, 0)
 	linalg.MulVecInto(parts, 1, s.axes, weighted(pull), 0)
 	for i, variance := range s.variances {
 		parts[i] = T(float64(parts[i]) / (variance * float64(n-1)))

@@ -281,7 +281,7 @@ func TestMemoryEstimateBoundsThePeak(t *testing.T) {
 				require.NoError(t, err)
 				return r
 			})
-			estimate := cost.SVDBytes(m, n, 8)
+			estimate := cost.SVDBytes(m, n, 8, true)
 			t.Logf("%s %dx%d: %.1f MB of %.1f", name, m, n, peak/1e6, estimate/1e6)
 			assert.GreaterOrEqual(t, estimate, peak, "%s, %dx%d", name, m, n)
 			assert.Less(t, estimate, 4*peak, "%s, %dx%d", name, m, n)

@@ -59,7 +59,10 @@ func newNormalEquations[T linalg.Float](ctx context.Context, a linalg.Matrix[T],
 	if m < n || n == 0 {
 		return e, false
 	}
-	gram := linalg.Gram64(a.T())
+	gram := linalg.Gram64(linalg.Cancellable(ctx, a).T())
+	if ctx.Err() != nil {
+		return e, false
+	}
 	e = normalEquations[T]{a: a, ridge: o.Ridge, norms: make([]float64, n)}
 	for j := range n {
 		if gram.Row(j)[j] += o.Ridge; !inplace.InRange[T](gram.At(j, j)) {

@@ -12,6 +12,7 @@ package svd
 // row of Y and, if the largest columns come first, beside each column.
 
 import (
+	"context"
 	"math"
 	"slices"
 

@@ -137,7 +137,7 @@ func (r *Result[T]) hideUnwanted(v Vectors) {
 }
 
 func checkMemory[T linalg.Float](m, n int, o Options) error {
-	bytes := cost.SVDBytes(m, n, kernel.Size[T]())
+	bytes := cost.SVDBytes(m, n, kernel.Size[T](), m <= n || o.Vectors.left())
 	if side := float64(max(m, n)); o.Full {
 		bytes += 3 * side * side * float64(kernel.Size[T]())
 	}

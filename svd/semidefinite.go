@@ -1,6 +1,7 @@
 package svd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -78,7 +79,7 @@ func (j *job[T]) semidefinite(g linalg.Matrix[T], k int) (factors[T], error) {
 	if err == nil && root.Rows() == limit && limit < n {
 		root, err = inplace.Cholesky(j.ctx, g, o.Noise)
 	}
-	if err != nil {
+	if err = cmp.Or(j.ctx.Err(), err); err != nil {
 		return factors[T]{}, err
 	}
 	if o.Textbook {
@@ -130,7 +131,7 @@ func (j *job[T]) timesSymmetric(w, g linalg.Matrix[T]) linalg.Matrix[T] {
 		firstColumns(band, end).CopyFrom(g.View(start, 0, count, end))
 		band.View(0, start, count, count).MirrorLower()
 		band.View(0, end, count, n-end).CopyFrom(g.View(end, start, n-end, count).T())
-		linalg.MulInto(product, 1, w.View(0, start, k, count), band, 1)
+		linalg.MulInto(product, 1, w.View(0, start, k, count), linalg.Cancellable(j.ctx, band), 1)
 	}
 	return product
 }

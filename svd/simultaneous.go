@@ -50,7 +50,7 @@ func (it *iteration[T]) rotateTogether(failing failingPairs[T]) (pairs int) {
 	if squares > linalg.Epsilon[T]()/8 { // or K²/2 is below the roundoff
 		halfSquare, loan := scratch.Borrow[T](n, n)
 		defer loan.Return()
-		linalg.GramInto(halfSquare, -0.5, k, 0) // K² = -K·Kᵀ
+		linalg.GramInto(halfSquare, -0.5, linalg.Cancellable(it.ctx, k), 0) // K² = -K·Kᵀ
 		for q := range n {
 			linalg.Axpy(1, halfSquare.Row(q), k.Row(q))
 		}

@@ -42,12 +42,12 @@ func (j *job[T]) start(p problem[T]) (*iteration[T], error) {
 		if err := j.guess(w, p.x, p.gram); err != nil {
 			return nil, err
 		}
-		linalg.MulInto(it.y, 1, w, p.x, 0)
+		linalg.MulInto(it.y, 1, linalg.Cancellable(j.ctx, w), p.x, 0)
 	}
 	if p.want.left {
 		it.rotations = w
 	}
-	return it, nil
+	return it, j.ctx.Err()
 }
 
 // guess sets the rows of w to the eigenvectors of X·Xᵀ, which gram holds unless it is empty.
@@ -56,7 +56,10 @@ func (j *job[T]) guess(w linalg.Matrix[T], x linalg.Operand[T], gram linalg.Matr
 		borrowed, loan := scratch.Borrow[T](w.Dims())
 		defer loan.Return()
 		gram = borrowed
-		inplace.ScaledGram(gram, x)
+		inplace.ScaledGram(j.ctx, gram, x)
+	}
+	if err := j.ctx.Err(); err != nil {
+		return err
 	}
 	return eigen.Decompose(j.ctx, gram, nil, w)
 }
@@ -85,7 +88,7 @@ func (it *iteration[T]) transform(start int, w linalg.Matrix[T], beta T) {
 			old, loan := scratch.Borrow[T](part.Dims())
 			defer loan.Return()
 			old.CopyFrom(part)
-			linalg.MulInto(part, 1, w, old, beta)
+			linalg.MulInto(part, 1, linalg.Cancellable(it.ctx, w), old, beta)
 		})
 	}
 	it.measure(start, start+w.Rows())

@@ -12,6 +12,7 @@ package svd
 // all pass.
 
 import (
+	"context"
 	"math"
 
 	"github.com/subspace/subspace/internal/inplace"
@@ -24,6 +25,9 @@ func (it *iteration[T]) sweepUntilOrthogonal() error {
 	for {
 		tolerance := cosineTolerance[T](it.y.Cols(), it.sweeps)
 		failing := it.findFailingPairs(cosines, tolerance/2)
+		if err := it.ctx.Err(); err != nil {
+			return err
+		}
 		beginSweep(&it.watcher, it.y)
 		rotations := 0
 		if failing.worst > tolerance {
@@ -63,7 +67,7 @@ func (it *iteration[T]) findFailingPairs(space linalg.Matrix[T], limit float64) 
 		n--
 	}
 	failing := failingPairs[T]{cosines: space.View(0, 0, n, n), rows: make([]rowFailures, n), limit: limit}
-	norms, scales := innerProducts(failing.cosines, firstRows(it.y, n))
+	norms, scales := innerProducts(it.ctx, failing.cosines, firstRows(it.y, n))
 	for row, norm := range norms {
 		it.norms[row] = norm
 		if norm <= it.floor {
@@ -101,10 +105,10 @@ func (it *iteration[T]) findFailingPairs(space linalg.Matrix[T], limit float64) 
 
 // innerProducts fills the lower triangle of products, and returns the norms of y's rows.
 // The cosine of rows p and q is products[p][q]·scales[p]·scales[q].
-func innerProducts[T linalg.Float](products, y linalg.Matrix[T]) (norms, scales []float64) {
+func innerProducts[T linalg.Float](ctx context.Context, products, y linalg.Matrix[T]) (norms, scales []float64) {
 	n := y.Rows()
 	norms, scales = make([]float64, n), make([]float64, n)
-	linalg.MulLowerInto(products, 1, y, y.T(), 0)
+	linalg.MulLowerInto(products, 1, linalg.Cancellable(ctx, y), y.T(), 0)
 	inRange := true
 	for p := range n {
 		if square := float64(products.At(p, p)); inplace.InRange[T](square) {
@@ -114,7 +118,7 @@ func innerProducts[T linalg.Float](products, y linalg.Matrix[T]) (norms, scales 
 			inRange = false
 		}
 	}
-	if inRange {
+	if inRange || ctx.Err() != nil {
 		return norms, scales
 	}
 	// Some square has overflowed or underflowed, so multiply unit vectors instead.

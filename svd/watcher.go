@@ -24,7 +24,7 @@ func beginSweep[T linalg.Float](w *watcher, y linalg.Matrix[T]) {
 	n := y.Rows()
 	w.current = Sweep{Cosines: linalg.Identity[float64](n)}
 	products := linalg.New[T](n, n)
-	_, scales := innerProducts(products, y)
+	_, scales := innerProducts(w.ctx, products, y)
 	for q := range n {
 		for p, product := range products.Row(q)[:q] {
 			c := float64(product) * scales[p] * scales[q]

@@ -100,7 +100,7 @@ func (c *svdCmd) check(in *input, rows, cols int) error {
 	}
 	bytes := float64(size) * float64(rows) * float64(cols)
 	if !c.iterative(rows, cols) {
-		bytes += cost.SVDBytes(rows, cols, size)
+		bytes += cost.SVDBytes(rows, cols, size, true)
 	}
 	return memory.Check(bytes, fmt.Sprintf("the SVD of %s (%dx%d)", in.Name, rows, cols), svdAdvice)
 }

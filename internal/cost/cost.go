@@ -37,11 +37,16 @@ func Iteration(rows, cols, k int) float64 {
 }
 
 // SVDBytes is the most memory that a whole decomposition takes beside its input, for
-// elements of the given size. The copies of the matrix are a scaled one, a working one and
-// two of the large factor. TestMemoryEstimateBoundsThePeak in package svd measures it.
-func SVDBytes(rows, cols, size int) float64 {
+// elements of the given size. The copies of the matrix are a scaled one, a working one and,
+// if that is wanted, two of the large factor. TestMemoryEstimateBoundsThePeak in package
+// svd measures it.
+func SVDBytes(rows, cols, size int, largeFactor bool) float64 {
 	short, long := sides(rows, cols)
-	return float64(size) * short * (4*long + 13*short)
+	copies := 2.0
+	if largeFactor {
+		copies += 2
+	}
+	return float64(size) * short * (copies*long + 13*short)
 }
 
 // SemidefiniteBytes is that for the eigenvectors of a float64 matrix

@@ -41,6 +41,6 @@ func BenchmarkUnpivotedQR(b *testing.B) {
 	varyAtEachOrder(b, false, map[string]*int{"qrPanel": &qrPanel, "bandRows": &bandRows, "unblockedBytes": &unblockedBytes},
 		func(a linalg.Matrix[float64]) {
 			f, _ := UnpivotedQR(b.Context(), a)
-			f.QInto(f.R)
+			f.QInto(b.Context(), f.R)
 		})
 }

@@ -43,20 +43,20 @@ func Ldexp[T linalg.Float](a linalg.Matrix[T], exponent int) {
 }
 
 // ScaledGram sets the lower triangle of gram to that of Y·Yᵀ. If its largest entry would
-// be out of range, it takes Y times 2^exponent instead.
-func ScaledGram[T linalg.Float](gram linalg.Matrix[T], y linalg.Operand[T]) (exponent int) {
-	linalg.MulLowerInto(gram, 1, y, y.T(), 0)
+// be out of range, it takes Y times 2^exponent instead. If ctx ends, gram is undefined.
+func ScaledGram[T linalg.Float](ctx context.Context, gram linalg.Matrix[T], y linalg.Operand[T]) (exponent int) {
+	linalg.MulLowerInto(gram, 1, linalg.Cancellable(ctx, y), y.T(), 0)
 	largest := 0.0
 	for i := range gram.Rows() {
 		largest = max(largest, float64(gram.At(i, i)))
 	}
-	if InRange[T](largest*linalg.Epsilon[T]()) && InRange[T](largest) {
+	if InRange[T](largest*linalg.Epsilon[T]()) && InRange[T](largest) || ctx.Err() != nil {
 		return 0
 	}
 	scaled := y.Clone()
 	_, exponent = math.Frexp(float64(linalg.MaxAbs(scaled.Data())))
 	Ldexp(scaled, -exponent)
-	linalg.MulLowerInto(gram, 1, scaled, scaled.T(), 0)
+	linalg.MulLowerInto(gram, 1, linalg.Cancellable(ctx, scaled), scaled.T(), 0)
 	return -exponent
 }
 
@@ -72,7 +72,10 @@ type GramFactor[T linalg.Float] struct {
 
 // NewGramFactor keeps gram, a square of arbitrary content with as many rows as y.
 func NewGramFactor[T linalg.Float](ctx context.Context, gram linalg.Matrix[T], y linalg.Operand[T]) (GramFactor[T], error) {
-	g := GramFactor[T]{Gram: gram, exponent: ScaledGram(gram, y)}
+	g := GramFactor[T]{Gram: gram, exponent: ScaledGram(ctx, gram, y)}
+	if err := ctx.Err(); err != nil {
+		return g, err
+	}
 	c, err := cholesky(ctx, gram, 0, gram.Rows())
 	if err != nil {
 		return g, err

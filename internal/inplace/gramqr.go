@@ -15,8 +15,8 @@ type GramQR[T linalg.Float] struct {
 }
 
 // TimesQ returns c*Q.
-func (f *GramQR[T]) TimesQ(c linalg.Matrix[T]) linalg.Matrix[T] {
-	return linalg.Mul(linalg.Mul(c, f.inverse), f.rows)
+func (f *GramQR[T]) TimesQ(ctx context.Context, c linalg.Matrix[T]) linalg.Matrix[T] {
+	return linalg.Mul(linalg.Mul(c, f.inverse), linalg.Cancellable(ctx, f.rows))
 }
 
 // CholeskyQR2 factors y, given the factor of its Gram matrix. That is all products, and
@@ -37,7 +37,7 @@ func CholeskyQR2[T linalg.Float](ctx context.Context, y linalg.Operand[T], g Gra
 	rough := arena.Copy(y)
 	g.solve(ctx, rough)
 	// The second factor has no pivots, so that the product of the two is still graded by rows.
-	second := GramFactor[T]{Gram: linalg.Gram(rough), pivots: Sequence(n)}
+	second := GramFactor[T]{Gram: linalg.Gram(linalg.Cancellable(ctx, rough)), pivots: Sequence(n)}
 	second.root = second.Gram.Clone()
 	if _, err := DefiniteCholesky(ctx, second.root); err != nil {
 		return nil

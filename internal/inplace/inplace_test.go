@@ -37,7 +37,7 @@ func TestQR(t *testing.T) {
 		qr, err := inplace.PivotedQR(t.Context(), y.Clone())
 		require.NoError(t, err)
 		identity := linalg.Identity[float64](y.Rows())
-		q := qr.TimesQ(identity)
+		q := qr.TimesQ(t.Context(), identity)
 		requireProduct(t, identity, q, q.T())
 		requireProduct(t, y, qr.R.T(), q)
 		for i := 1; i < rank; i++ {
@@ -47,16 +47,14 @@ func TestQR(t *testing.T) {
 }
 
 func TestQRWithoutPivots(t *testing.T) {
-	for _, factorise := range []func(context.Context, matrix) (inplace.QR[float64], error){inplace.UnpivotedQR[float64], inplace.PresortedQR[float64]} {
-		ofRank(func(y matrix, _ int) {
-			qr, err := factorise(t.Context(), y.Clone())
-			require.NoError(t, err)
-			identity := linalg.Identity[float64](y.Rows())
-			q := qr.TimesQ(identity)
-			requireProduct(t, identity, q, q.T())
-			requireProduct(t, y, qr.R.T(), q)
-		})
-	}
+	ofRank(func(y matrix, _ int) {
+		qr, err := inplace.UnpivotedQR(t.Context(), y.Clone())
+		require.NoError(t, err)
+		identity := linalg.Identity[float64](y.Rows())
+		q := qr.TimesQ(t.Context(), identity)
+		requireProduct(t, identity, q, q.T())
+		requireProduct(t, y, qr.R.T(), q)
+	})
 }
 
 func gramFactor(t *testing.T, y linalg.Operand[float64]) inplace.GramFactor[float64] {
@@ -79,7 +77,7 @@ func TestCholeskyQR2(t *testing.T) {
 		b, scales := testmat.WithSpectrum(r, m, n, testmat.Geometric(n, cond)), testmat.Shuffled(r, testmat.Grading(n, 1e60))
 		qr := factor(testmat.ScaleCols(b.Clone(), scales).T())
 		require.NotNil(t, qr, "cond %g", cond)
-		q := qr.TimesQ(identity)
+		q := qr.TimesQ(t.Context(), identity)
 		requireProduct(t, identity, q, q.T())
 		unscaled := testmat.Fill[float64](n, n, func(i, j int) float64 { return qr.R.At(i, j) / scales[j] })
 		requireProduct(t, b, q.T(), unscaled)
@@ -108,7 +106,7 @@ func TestRankRevealingQRTakesTheTruePivots(t *testing.T) {
 			}
 		}
 		residual := y.Clone()
-		linalg.MulInto(residual, -1, got.R.T(), got.TimesQ(linalg.Identity[float64](got.R.Rows())), 1)
+		linalg.MulInto(residual, -1, got.R.T(), got.TimesQ(t.Context(), linalg.Identity[float64](got.R.Rows())), 1)
 		for i := range n {
 			require.Less(t, linalg.Norm(residual.Row(i)), 2e-14*linalg.Norm(y.Row(i)), "span %g, row %d", span, i)
 		}

@@ -7,27 +7,27 @@ import (
 )
 
 // TimesQ returns c*Q. If c has more columns than Q has rows, they take the rows
-// that complete Q to a square orthogonal matrix.
-func (f QR[T]) TimesQ(c linalg.Matrix[T]) linalg.Matrix[T] {
+// that complete Q to a square orthogonal matrix. If ctx ends, the result is undefined.
+func (f QR[T]) TimesQ(ctx context.Context, c linalg.Matrix[T]) linalg.Matrix[T] {
 	product := linalg.New[T](c.Rows(), f.reflectors.Cols())
 	product.View(0, 0, c.Rows(), c.Cols()).CopyFrom(c)
-	f.accumulate(product, c.Cols(), false)
+	f.accumulate(ctx, product, c.Cols(), false)
 	return product
 }
 
 // QInto sets q to Q.
-func (f QR[T]) QInto(q linalg.Matrix[T]) {
+func (f QR[T]) QInto(ctx context.Context, q linalg.Matrix[T]) {
 	q.Zero()
 	for i := range q.Rows() {
 		q.Set(i, i, 1)
 	}
-	f.accumulate(q, q.Rows(), true)
+	f.accumulate(ctx, q, q.Rows(), true)
 }
 
 // accumulate multiplies c by the reflectors, the last first. Past its first filled columns,
 // c is zero. If c starts as the identity, the reflectors from k on leave its first k
 // rows alone.
-func (f QR[T]) accumulate(c linalg.Matrix[T], filled int, identity bool) {
+func (f QR[T]) accumulate(ctx context.Context, c linalg.Matrix[T], filled int, identity bool) {
 	n, m := len(f.tau), c.Cols()
 	size := ReflectorBlock(n)
 	switch {
@@ -47,7 +47,7 @@ func (f QR[T]) accumulate(c linalg.Matrix[T], filled int, identity bool) {
 		}
 		blocks = append(blocks, b)
 	}
-	ApplyBlocks(context.Background(), c, blocks)
+	ApplyBlocks(ctx, c, blocks)
 }
 
 // block returns the reflectors [start, end). They are zero before column start.

@@ -30,30 +30,6 @@ func UnpivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T]
 	return f, ctx.Err()
 }
 
-// PresortedQR is [UnpivotedQR] with the longest rows first. Pivots would have done
-// little better if each diagonal entry of R is among the largest in its row. If
-// that is not so, it turns to [PivotedQR].
-func PresortedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], error) {
-	const slack = 256
-	lengths, sorted := make([]float64, y.Rows()), scratch.New[T](y.Dims())
-	for i := range lengths {
-		lengths[i] = linalg.Norm(y.Row(i))
-	}
-	order := Descending(lengths)
-	for to, from := range order {
-		copy(sorted.Row(to), y.Row(from))
-	}
-	f, err := UnpivotedQR(ctx, sorted)
-	for i := range f.R.Rows() {
-		if row := f.R.Row(i); err == nil && linalg.MaxAbs(row) >= slack*max(row[i], -row[i]) {
-			return PivotedQR(ctx, y)
-		}
-	}
-	GatherColumns(f.R, Inverse(order))
-	f.Order = order
-	return f, err
-}
-
 // qrPanel is the most reflectors that are applied at a time. BenchmarkUnpivotedQR varies it.
 var qrPanel = 64
 

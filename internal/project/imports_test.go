@@ -24,7 +24,7 @@ const (
 // only those of lower layers.
 var layers = [][]string{
 	{"internal/errs", "internal/kernel", "internal/kernel/gen", "internal/parallel", "internal/cost", "internal/calibrate", "internal/atomicfile", "internal/project"},
-	{"internal/memory", "internal/npy"},
+	{"internal/constant", "internal/memory", "internal/npy"},
 	{"plot", "cmd/assign6/internal/sample", "cmd/internal/format"},
 	{"cmd/internal/report"},
 	{"linalg"}, // everything from here up is numerical

@@ -61,7 +61,7 @@ func NewQR[T linalg.Float](ctx context.Context, a linalg.Operand[T], o QROptions
 func (f *QR[T]) Q() linalg.Matrix[T] {
 	rows, loan := scratch.Borrow[T](f.transposed.R.Rows(), f.m)
 	defer loan.Return()
-	f.transposed.QInto(rows)
+	f.transposed.QInto(context.Background(), rows)
 	return rows.T().Clone()
 }
 

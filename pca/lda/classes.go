@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/subspace/subspace/internal/constant"
+
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
@@ -73,7 +75,7 @@ func summarize[T linalg.Float](x linalg.Matrix[T], g groups, sameUnits bool) (*c
 		measure(deviations[start:end], c.means.View(0, start, len(g.labels), end-start), x.View(0, start, n, end-start), c.origin[start:end], g)
 	})
 
-	for _, r := range linear.FindConstants(x) {
+	for _, r := range constant.Find(x) {
 		deviations[r.Column] = 0
 	}
 	widest := slices.Max(deviations)

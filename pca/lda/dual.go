@@ -32,7 +32,7 @@ func newDualWhitening(ctx context.Context, z linalg.Matrix[float64], s scatter, 
 	if o.OnProgress != nil {
 		o.OnProgress(pca.Progress{Stage: "multiplying"})
 	}
-	gram := linalg.Gram(z)
+	gram := linalg.Gram(linalg.Cancellable(ctx, z))
 	for i := range gram.Rows() {
 		s.trace += gram.At(i, i)
 		s.square += linalg.Dot(gram.Row(i), gram.Row(i))

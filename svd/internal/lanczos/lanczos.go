@@ -133,7 +133,7 @@ func (l *lanczos[T]) extend(ctx context.Context, next linalg.Matrix[T]) error {
 }
 
 func product[T linalg.Float](ctx context.Context, c, block linalg.Matrix[T], a linalg.Operand[T]) error {
-	linalg.MulInto(c, 1, block, a, 0)
+	linalg.MulInto(c, 1, block, linalg.Cancellable(ctx, a), 0)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
