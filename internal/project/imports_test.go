@@ -24,7 +24,9 @@ const (
 // only those of lower layers.
 var layers = [][]string{
 	{"internal/errs", "internal/kernel", "internal/kernel/gen", "internal/parallel", "internal/cost", "internal/atomicfile", "internal/project"},
-	{"internal/memory", "internal/npy"},
+	{"internal/memory", "internal/npy", "internal/unpack", "linalg/matio/internal/fault"},
+	{"linalg/matio/internal/lex"},
+	{"linalg/matio/internal/shape", "linalg/matio/internal/mtx"},
 	{"plot", "cmd/assign6/internal/sample", "cmd/internal/format"},
 	{"cmd/internal/report"},
 	{"linalg"}, // everything from here up is numerical

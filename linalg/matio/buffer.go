@@ -6,6 +6,7 @@ import (
 
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio/internal/fault"
 )
 
 // blockCells is about how many values are read at a time: enough to keep the
@@ -28,7 +29,8 @@ type buffer[T linalg.Float] struct {
 	data       []T
 	text       [][]string // the text columns, then the label if there is one
 	states     []rowState // of the rows that extend added last
-	scratch    [2][]T     // for an NPY array that is not stored as it is wanted
+	numbers    []int      // in the input, of each row; nil if none can be dropped
+	scratch    [2][]T     // for an array that is not stored as it is wanted
 }
 
 func newBuffer[T linalg.Float](l Layout) *buffer[T] {
@@ -50,7 +52,7 @@ const tooLargeAdvice = "take fewer rows or columns, or a method that streams"
 
 func (b *buffer[T]) tooLarge(rows int) error {
 	megabytes := float64(b.rowBytes()) / 1e6
-	return fail(ErrTooLarge, "%d rows of %d columns need %.0f MB, and %.0f MB may be used; %s",
+	return fault.New(ErrTooLarge, "%d rows of %d columns need %.0f MB, and %.0f MB may be used; %s",
 		rows, b.cols, float64(rows)*megabytes, float64(b.maxRows)*megabytes, tooLargeAdvice)
 }
 
@@ -94,8 +96,15 @@ func (b *buffer[T]) truncate(rows int) {
 	}
 }
 
-func (b *buffer[T]) table(l Layout) Table[T] {
-	t := Table[T]{Data: linalg.Wrap(b.rows, b.cols, b.data), Layout: l}
+// reset empties b. The row numbers are not reused, so that a copy of a Table may keep them.
+func (b *buffer[T]) reset() {
+	b.truncate(0)
+	b.numbers = nil
+}
+
+// table returns the rows, of which so many of the input lie above.
+func (b *buffer[T]) table(l Layout, above int) Table[T] {
+	t := Table[T]{Data: linalg.Wrap(b.rows, b.cols, b.data), Layout: l, above: above, numbers: b.numbers}
 	n := len(l.TextNames)
 	if n > 0 {
 		t.Text = b.text[:n:n]

@@ -7,6 +7,9 @@ import (
 
 	"github.com/maruel/natural"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/subspace/subspace/linalg/matio/internal/fault"
+	"github.com/subspace/subspace/linalg/matio/internal/lex"
 )
 
 // Classes numbers the distinct labels from 0, so that labels[i] is
@@ -16,6 +19,12 @@ import (
 // A rare label that differs from a common one only in letter case, width or a
 // final period is most likely a slip, and gives [ErrAmbiguous].
 func Classes(labels []string) (ids []int, names []string, err error) {
+	return Table[float64]{Labels: labels}.Classes()
+}
+
+// Classes is the function [Classes] on t.Labels, with t's row numbers in its error.
+func (t Table[T]) Classes() (ids []int, names []string, err error) {
+	labels := t.Labels
 	counts := map[string]int{}
 	for _, label := range labels {
 		if counts[label]++; counts[label] == 1 {
@@ -26,7 +35,7 @@ func Classes(labels []string) (ids []int, names []string, err error) {
 	compare := func(a, b string) int { return cmp.Or(natural.Compare(a, b), strings.Compare(a, b)) }
 	if values, ok := numericLabels(names); ok {
 		compare = func(a, b string) int { return cmp.Compare(values[a], values[b]) }
-	} else if err := checkSpelling(labels, names, counts); err != nil {
+	} else if err := t.checkSpelling(names, counts); err != nil {
 		return nil, nil, err
 	}
 	slices.SortStableFunc(names, compare)
@@ -53,11 +62,11 @@ func Classes(labels []string) (ids []int, names []string, err error) {
 func numericLabels(names []string) (map[string]float64, bool) {
 	values := make(map[string]float64, len(names))
 	for _, name := range names {
-		v, end, ok := scanNumber([]byte(name), 0, '.')
-		if !ok || end < len(name) {
+		v, ok := lex.ParsePlain([]byte(name))
+		if !ok {
 			return nil, false
 		}
-		shortest := string(appendNumber(nil, v, 64))
+		shortest := string(lex.AppendNumber(nil, v, 64))
 		whole, fraction, _ := strings.Cut(name, ".")
 		if name != shortest && (whole != shortest || strings.Trim(fraction, "0") != "") {
 			return nil, false
@@ -67,12 +76,12 @@ func numericLabels(names []string) (map[string]float64, bool) {
 	return values, true
 }
 
-func checkSpelling(labels, names []string, counts map[string]int) error {
+func (t Table[T]) checkSpelling(names []string, counts map[string]int) error {
 	const rarity = 5 // how many times commoner the usual spelling must be
 	commonest := map[string]string{}
 	keys := make([]string, len(names))
 	for i, name := range names {
-		keys[i] = strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
+		keys[i] = strings.TrimSuffix(toLower(norm.NFKC.String(name)), ".")
 		if usual, ok := commonest[keys[i]]; !ok || counts[name] > counts[usual] {
 			commonest[keys[i]] = name
 		}
@@ -80,8 +89,8 @@ func checkSpelling(labels, names []string, counts map[string]int) error {
 	for i, name := range names {
 		// Single letters and pairs differ by case on purpose: alleles Aa and aa.
 		if usual := commonest[keys[i]]; len(keys[i]) > 2 && counts[name]*rarity <= counts[usual] {
-			return fail(ErrAmbiguous, "the label %.40q in row %d of the data looks like a slip for %.40q, which %d rows have; correct it or, if it is another class, rename it",
-				name, slices.Index(labels, name)+1, usual, counts[usual])
+			return fault.New(ErrAmbiguous, "the label %.40q in row %d of the data looks like a slip for %.40q, which %d rows have; correct it or, if it is another class, rename it",
+				name, t.RowNumber(slices.Index(t.Labels, name)), usual, counts[usual])
 		}
 	}
 	return nil

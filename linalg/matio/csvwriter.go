@@ -3,13 +3,12 @@ package matio
 import (
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio/internal/lex"
 )
 
 const (
@@ -82,20 +81,12 @@ func appendLines[T linalg.Float](out []byte, m linalg.Matrix[T], text [][]string
 		}
 		if m.Cols() > 0 {
 			for _, v := range m.Row(i) {
-				out = append(appendNumber(out, float64(v), bits), ',')
+				out = append(lex.AppendNumber(out, float64(v), bits), ',')
 			}
 		}
 		out[len(out)-1] = '\n'
 	}
 	return out
-}
-
-// appendNumber writes the fewest digits that identify v among floats of that size.
-func appendNumber(out []byte, v float64, bits int) []byte {
-	if size := math.Abs(v); size != 0 && (size < 1e-4 || size >= 1e16) {
-		return strconv.AppendFloat(out, v, 'e', -1, bits)
-	}
-	return strconv.AppendFloat(out, v, 'f', -1, bits)
 }
 
 func appendCell(out []byte, text string) []byte {
@@ -106,9 +97,7 @@ func appendCell(out []byte, text string) []byte {
 	if text != "" && text[0] != '#' && !strings.ContainsAny(text, ",\"\r\n;\t|") {
 		return append(out, text...)
 	}
-	out = append(out, '"')
-	out = append(out, strings.ReplaceAll(text, `"`, `""`)...)
-	return append(out, '"')
+	return lex.AppendQuoted(out, text)
 }
 
 func runsAsFormula(text string) bool {
@@ -116,6 +105,6 @@ func runsAsFormula(text string) bool {
 	if !strings.ContainsRune("=+-@＝＋－＠", first) {
 		return false
 	}
-	_, end, isNumber := scanNumber([]byte(text), 0, '.')
-	return !isNumber || end < len(text)
+	_, isNumber := lex.ParsePlain([]byte(text))
+	return !isNumber
 }

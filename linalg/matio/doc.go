@@ -1,5 +1,6 @@
-// Package matio reads and writes matrices as delimited text and as NumPy's NPY
-// files.
+// Package matio reads matrices from delimited text, ARFF, word vectors, Matrix
+// Market and NumPy's NPY and NPZ files, any of which may be gzipped. It writes
+// CSV and NPY.
 //
 // [ReadFile] and [Read] return a whole table. For input that is larger than
 // memory, [NewReader] reads the head and [Blocks] yields the rows a few
@@ -10,6 +11,9 @@
 // later row must keep to it. So one bad cell is a [ParseError] with its line
 // and column: it never turns a column into text or drops a row. Where the head
 // allows two readings the error is [ErrAmbiguous], and [Options] settles it.
+//
+// No row is lost silently. Each line of a table is data, the header, blank, or
+// counted in one of [Layout.Notes].
 //
 // Text is parsed and formatted on all cores. Numbers are read as the nearest
 // float64, and written with the fewest digits that read back the same.

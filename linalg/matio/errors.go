@@ -7,16 +7,24 @@ import (
 
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/internal/npy"
+	"github.com/subspace/subspace/internal/unpack"
+	"github.com/subspace/subspace/linalg/matio/internal/fault"
 )
 
 // Errors that input can cause. An infinite value is linalg.ErrNonFinite.
 var (
-	ErrSyntax    = errors.New("malformed input")
-	ErrMissing   = errors.New("missing value")
-	ErrEmpty     = errors.New("no numbers to read")
-	ErrColumn    = errors.New("no such column")
-	ErrAmbiguous = errors.New("input can be read in two ways")
+	ErrSyntax    = fault.ErrSyntax    // the input is malformed, or of a format that is not read
+	ErrNotNumber = fault.ErrNotNumber // an ErrSyntax: a numeric column has a word, which Options.NA could make a gap
+	ErrMissing   = fault.ErrMissing   // a value is missing
+	ErrEmpty     = fault.ErrEmpty     // there are no numbers to read
+	ErrColumn    = fault.ErrColumn    // there is no such column
+	ErrArray     = fault.ErrArray     // Options.Array must name an array of an NPZ file
+	ErrAmbiguous = fault.ErrAmbiguous // the input can be read in two ways
 	ErrTooLarge  = memory.ErrTooLarge
+
+	// ErrEncoding comes with an ErrColumn if the header is not UTF-8, so that
+	// Options.Encoding may be all that is lacking.
+	ErrEncoding = errors.New("text is not UTF-8")
 )
 
 // ParseError is a fault in the input, with its place. Places count from 1, and
@@ -24,7 +32,7 @@ var (
 type ParseError struct {
 	Name       string // Options.Name
 	Line       int    // of a text file
-	Row        int    // of an NPY array
+	Row        int    // of an array
 	Column     int
 	ColumnName string
 	Err        error
@@ -55,44 +63,17 @@ func (e *ParseError) Error() string {
 
 func (e *ParseError) Unwrap() error { return e.Err }
 
-// failure is an error of a known kind that speaks in its own words.
-type failure struct {
-	kind    error
-	message string
-}
-
-func fail(kind error, format string, args ...any) error {
-	return &failure{kind, fmt.Sprintf(format, args...)}
-}
-
-func (f *failure) Error() string { return f.message }
-func (f *failure) Unwrap() error { return f.kind }
-
-// named returns err as a ParseError about the input called name.
-func named(name string, err error) error {
-	switch {
-	case errors.Is(err, npy.ErrFormat):
-		err = fail(ErrSyntax, "%v", err)
-	case errors.Is(err, npy.ErrTooLarge):
-		err = fail(ErrTooLarge, "%v", err)
+// named returns err as a ParseError about the input.
+func (r *Reader) named(err error) error {
+	if errors.Is(err, npy.ErrFormat) || errors.Is(err, unpack.ErrDamaged) {
+		err = fault.New(ErrSyntax, "%v", err)
 	}
-	placed, ok := errors.AsType[*ParseError](err)
-	if !ok {
-		placed = &ParseError{Err: err}
+	e := &ParseError{Name: r.options.Name, Err: err}
+	if f, ok := errors.AsType[*fault.Error](err); ok {
+		e.Line, e.Row, e.Column, e.ColumnName = f.Line, f.Row, f.Column, f.ColumnName
 	}
-	placed.Name = name
-	return placed
-}
-
-// listed quotes the first few of names.
-func listed(names []string) string {
-	const most = 8
-	quoted := make([]string, min(len(names), most))
-	for i := range quoted {
-		quoted[i] = fmt.Sprintf("%.40q", names[i])
+	if r.place != nil {
+		r.place(e)
 	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
-	}
-	return strings.Join(quoted, ", ")
+	return e
 }

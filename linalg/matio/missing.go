@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio/internal/fault"
 )
 
 // Means reads the rest of the table and returns the mean of each numeric
@@ -34,6 +35,9 @@ func settleGaps[T linalg.Float](r *Reader, b *buffer[T], first int) {
 			continue
 		case state == rowGapped && r.options.Fill != nil:
 			r.filled += fillGaps(b.row(from), r.options.Fill)
+		}
+		if r.options.Missing == MissingDrop {
+			b.numbers = append(b.numbers, r.kept+r.dropped+to-first+1)
 		}
 		if to != from {
 			copy(b.row(to), b.row(from))
@@ -92,7 +96,7 @@ func (sums columnSums) means(r *Reader) ([]float64, error) {
 			if r.layout.Names != nil {
 				name = fmt.Sprintf("column %.40q", r.layout.Names[j])
 			}
-			return nil, named(r.options.Name, fail(ErrEmpty, "%s has no values to take the mean of; exclude it", name))
+			return nil, r.named(fault.New(ErrEmpty, "%s has no values to take the mean of; exclude it", name))
 		}
 		means[j] = s.origin + s.sum/float64(s.count)
 	}

@@ -1,98 +1,39 @@
 package matio
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"iter"
 	"os"
+	"slices"
 
-	"github.com/subspace/subspace/internal/npy"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio/internal/fault"
 )
-
-// Table is a matrix, or some rows of one, with the text that goes with each row.
-type Table[T linalg.Float] struct {
-	Data   linalg.Matrix[T]
-	Labels []string   // the column that Options.Label chose, or nil
-	Text   [][]string // Text[c][i] is row i of the column Layout.TextNames[c]
-	Layout Layout
-}
-
-// Layout is what the head of the input tells about it.
-type Layout struct {
-	Rows  int      // counting any that will be dropped; -1 for text
-	Cols  int      // the number of numeric columns
-	Names []string // of the numeric columns; nil without a header
-	Shape []int    // of an NPY array; nil for text
-
-	LabelName string
-	TextNames []string // of the text columns, but for the label
-
-	Float32 bool // the values are stored as float32 or float16
-	Streams bool // Blocks needs little memory; false for column-order NPY from a pipe
-
-	// Notes tell the user what was skipped or assumed.
-	Notes []string
-}
 
 // Reader reads one table, once: pass it to [Blocks], [ReadAll] or [Means].
 type Reader struct {
 	options Options
 	layout  Layout
 	text    *textSource // one of the two is set
-	npy     *npySource
+	array   *arraySource
+	place   func(*ParseError) // moves an error from a transpose to its place in the input
 
 	kept, dropped, filled int
 	err                   error
 }
 
-// NewReader reads the head of a table of delimited text or an NPY array.
+// NewReader reads the head of a table or an array.
 func NewReader(in io.Reader, o Options) (*Reader, error) {
 	r := &Reader{options: o}
-	if err := r.open(in); err != nil {
-		return nil, named(o.Name, err)
+	err := r.open(in)
+	if err == nil && o.Fill != nil && len(o.Fill) != r.layout.Cols {
+		err = fault.New(ErrColumn, "it has %d numeric columns, where %d are expected", r.layout.Cols, len(o.Fill))
+	}
+	if err != nil {
+		return nil, r.named(err)
 	}
 	return r, nil
-}
-
-func (r *Reader) open(in io.Reader) error {
-	file, err := remainder(in)
-	if err != nil {
-		return err
-	}
-	stream := bufio.NewReaderSize(in, 64<<10)
-	magic, err := stream.Peek(len(npy.Magic))
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if string(magic) == npy.Magic {
-		r.npy, r.layout, err = openNPY(stream, file, r.options)
-	} else {
-		r.text, r.layout, err = openText(stream, file, r.options)
-	}
-	if fill := r.options.Fill; err == nil && fill != nil && len(fill) != r.layout.Cols {
-		return fail(ErrColumn, "it has %d numeric columns, where %d are expected", r.layout.Cols, len(fill))
-	}
-	return err
-}
-
-// remainder returns random access to the rest of in, or nil if it is a stream.
-func remainder(in io.Reader) (*io.SectionReader, error) {
-	file, ok := in.(interface {
-		io.ReaderAt
-		io.Seeker
-	})
-	if !ok {
-		return nil, nil
-	}
-	start, err1 := file.Seek(0, io.SeekCurrent)
-	end, err2 := file.Seek(0, io.SeekEnd)
-	if err1 != nil || err2 != nil || end == start { // devices claim to be empty
-		return nil, nil //nolint:nilerr // a pipe
-	}
-	_, err := file.Seek(start, io.SeekStart)
-	return io.NewSectionReader(file, start, end-start), err
 }
 
 // Layout describes the table.
@@ -131,7 +72,7 @@ func ReadAll[T linalg.Float](r *Reader) (Table[T], error) {
 	b := newBuffer[T](r.layout)
 	b.maxRows = int(r.options.maxBytes() / b.rowBytes())
 	if err := reserveAll(r, b); err != nil {
-		return Table[T]{}, named(r.options.Name, err)
+		return Table[T]{}, r.named(err)
 	}
 	for appendRows(r, b) {
 	}
@@ -147,7 +88,7 @@ func ReadAll[T linalg.Float](r *Reader) (Table[T], error) {
 		}
 		r.filled += fillGaps(b.data, means)
 	}
-	return b.table(r.layout), nil
+	return b.table(r.layout, 0), nil
 }
 
 // reserveAll makes room for the whole table at once, if its size can be told,
@@ -160,10 +101,11 @@ func reserveAll[T linalg.Float](r *Reader, b *buffer[T]) error {
 		return b.reserve(min(r.text.estimatedRows, b.maxRows))
 	case r.layout.Rows > b.maxRows:
 		return b.tooLarge(r.layout.Rows)
-	case r.npy.file != nil: // a stream has only the header's word for its size
-		return b.reserve(r.layout.Rows)
 	}
-	return nil
+	if whole, err := r.array.prepare(); err != nil || !whole { // a stream has only the header's word for its size
+		return err
+	}
+	return b.reserve(r.layout.Rows)
 }
 
 // Blocks yields the rest of the table in blocks of at least one row, and stops
@@ -181,8 +123,8 @@ func Blocks[T linalg.Float](r *Reader) iter.Seq2[Table[T], error] {
 // blocks is Blocks, but leaves NaN in the gaps that it has no value for.
 func blocks[T linalg.Float](r *Reader) iter.Seq2[Table[T], error] {
 	return func(yield func(Table[T], error) bool) {
-		for b := newBuffer[T](r.layout); appendRows(r, b); b.truncate(0) {
-			if b.rows > 0 && !yield(b.table(r.layout), nil) {
+		for b := newBuffer[T](r.layout); appendRows(r, b); b.reset() {
+			if b.rows > 0 && !yield(b.table(r.layout, r.kept-b.rows), nil) {
 				return
 			}
 		}
@@ -202,7 +144,7 @@ func appendRows[T linalg.Float](r *Reader, b *buffer[T]) bool {
 	if r.text != nil {
 		err = appendText(r.text, b)
 	} else {
-		err = appendNPY(r.npy, b)
+		err = appendArray(r.array, b)
 	}
 	switch {
 	case err == nil:
@@ -210,11 +152,16 @@ func appendRows[T linalg.Float](r *Reader, b *buffer[T]) bool {
 		r.kept += b.rows - first
 		return true
 	case !errors.Is(err, io.EOF):
-		r.err = named(r.options.Name, err)
+		r.err = r.named(err)
+	case r.kept+r.dropped == 0:
+		r.err = r.named(fault.New(ErrEmpty, "it has no rows of numbers"))
 	case r.kept == 0:
-		r.err = named(r.options.Name, fail(ErrEmpty, "no rows are left after dropping the %d with missing values", r.dropped))
+		r.err = r.named(fault.New(ErrEmpty, "no rows are left after dropping the %d with missing values", r.dropped))
 	default:
 		r.err = io.EOF
+		if r.text != nil {
+			r.layout.Notes = slices.Concat(r.layout.Notes, r.text.lastNotes(r.kept+r.dropped))
+		}
 	}
 	return false
 }

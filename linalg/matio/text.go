@@ -2,227 +2,136 @@ package matio
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"io"
 	"math"
 
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio/internal/lex"
+	"github.com/subspace/subspace/linalg/matio/internal/shape"
 )
 
-// textPieceBytes is about how much text one core parses at a time.
-const textPieceBytes = 64 << 10
+const (
+	// textPieceBytes is about how much text one core parses at a time.
+	textPieceBytes = 64 << 10
+	// summedColumns are enough to tell a row of totals from a sample.
+	summedColumns = 3
+)
 
 // textSource reads the rows of a text table whose shape is settled.
 type textSource struct {
-	in       io.Reader
-	delim    byte
-	notation notation
-	names    []string // of the file's columns; nil without a header
-	targets  []target // for each of them
-	missing  Missing
-
-	current, next *batch
-	pending       []record // of current, not yet parsed
-	nextIsRead    bool
+	*lineSource
+	format rowFormat
+	label  int               // its column, or -1
+	sums   []shape.ColumnSum // of the first numeric columns, so far
 
 	estimatedRows int // 0 if the size of the input is unknown
 }
 
-// target says where a column of the file goes.
-type target struct {
-	role  role
-	index int32 // among the numeric columns, or among the text columns
+// openText settles the shape of the table whose head has been read from in.
+func (r *Reader) openText(head *lex.Batch, in io.Reader, file *io.SectionReader) error {
+	o := r.options
+	hints, err := o.hints()
+	if err != nil {
+		return err
+	}
+	t, err := shape.Settle(head, hints)
+	if err != nil {
+		return err
+	}
+	lines := newLineSource(in, t, true)
+	r.layout = Layout{Rows: -1, Streams: !o.Transpose, Notes: append(t.Notes, lines.notes("above the data")...)}
+	if o.Transpose {
+		if lines, err = r.transpose(lines, hints); err != nil {
+			return err
+		}
+		t, file = lines.shape, nil
+	}
+
+	c := &columns{kinds: t.Kinds, names: t.Names}
+	chosen, err := c.choose(o)
+	if err != nil {
+		return err
+	}
+	notation, err := t.Notation(chosen.numeric)
+	if err != nil {
+		return err
+	}
+	c.describe(chosen, &r.layout)
+	c.remark(t, chosen, &r.layout)
+	r.text = &textSource{lineSource: lines, label: chosen.label, format: rowFormat{
+		Dialect: t.Dialect, notation: notation, gaps: hints.Gaps, missing: o.Missing, columns: c, targets: c.targets(chosen),
+	}}
+	for _, j := range chosen.numeric[:min(len(chosen.numeric), summedColumns)] {
+		r.text.sums = append(r.text.sums, shape.ColumnSum{Column: j})
+	}
+	if file != nil {
+		rows := float64(len(lines.pending))
+		if head.Err == nil {
+			rows *= 1.05 * float64(file.Size()) / float64(t.Head.Used)
+		}
+		r.text.estimatedRows = int(min(rows, float64(file.Size()/int64(len(t.Kinds))+1), 1<<30))
+	}
+	return nil
 }
-
-type role uint8
-
-const (
-	ignored role = iota
-	asNumber
-	asText
-	asLabel
-	asNumericLabel
-	expectedEmpty
-)
-
-var errMissingLabel = fail(ErrMissing, "the label is missing")
 
 // appendText parses the next rows into b on all cores, one of which first reads ahead.
 func appendText[T linalg.Float](s *textSource, b *buffer[T]) error {
-	for len(s.pending) == 0 {
-		if s.current.err != nil {
-			return s.current.err
-		}
-		s.readAhead()
-		s.current, s.next, s.nextIsRead = s.next, s.current, false
-		s.pending = s.current.records
-	}
 	// Short lines under a wide header must not claim a matrix far larger than their text.
-	records := s.pending[:min(len(s.pending), 2*blockCells/len(s.targets)+1)]
-	s.pending = s.pending[len(records):]
-	if len(s.pending) == 0 && errors.Is(s.current.err, io.EOF) {
-		if err := s.checkNoSummary(records); err != nil {
-			return err
-		}
+	records, err := s.take(2*blockCells/len(s.format.targets)+1, func(last []lex.Record) (bool, error) {
+		return s.shape.IsSummary(s.current, last, s.sums, s.format.notation, s.label)
+	})
+	if err != nil {
+		return err
 	}
 	first := b.rows
 	if err := b.extend(len(records)); err != nil {
 		return err
 	}
 
-	size := int(records[len(records)-1].end - records[0].start)
+	size := int(records[len(records)-1].End - records[0].Start)
 	errs := make([]error, min(size/textPieceBytes+1, len(records)))
-	parsePiece := func(piece int) {
-		p := rowParser[T]{textSource: s, out: b, largest: largest[T]()}
-		for i := piece * len(records) / len(errs); i < (piece+1)*len(records)/len(errs); i++ {
-			state, err := p.parse(s.current.bytes(records[i]), first+i)
+	parallel.For(1+len(errs), func(task int) {
+		if task == 0 {
+			s.readAhead()
+			return
+		}
+		p := rowParser[T]{rowFormat: s.format, out: b, largest: largest[T]()}
+		for i := (task - 1) * len(records) / len(errs); i < task*len(records)/len(errs); i++ {
+			state, err := p.parse(s.current.Bytes(records[i]), records[i].Breaks > 0, first+i)
 			if err != nil {
-				err.Line, errs[piece] = records[i].line, err
+				errs[task-1] = err.At(records[i].Line, err.Column)
 				return
 			}
 			b.states[i] = state
 		}
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return err
 	}
-	if s.nextIsRead || s.current.err != nil {
-		parallel.For(len(errs), parsePiece)
-	} else {
-		parallel.For(1+len(errs), func(task int) {
-			if task == 0 {
-				s.readAhead()
-			} else {
-				parsePiece(task - 1)
-			}
-		})
-	}
-	return cmp.Or(errs...)
-}
 
-func (s *textSource) readAhead() {
-	if !s.nextIsRead {
-		s.next.follow(s.current, s.in, s.delim)
-		s.nextIsRead = true
-	}
-}
-
-// largest returns the largest float64 that rounds to a finite T.
-func largest[T linalg.Float]() float64 {
-	if bitSize[T]() == 32 {
-		return math.Nextafter(0x1p128-0x1p103, 0)
-	}
-	return math.MaxFloat64
-}
-
-// rowParser is one core's view of a textSource.
-type rowParser[T linalg.Float] struct {
-	*textSource
-	out     *buffer[T]
-	largest float64
-	texts   textCache
-}
-
-// parse reads line into row i of the buffer.
-func (p *rowParser[T]) parse(line []byte, i int) (rowState, *ParseError) {
-	if isEmptyRow(line, p.delim) {
-		return rowNothing, nil
-	}
-	row, state, pos := p.out.row(i), rowWhole, 0
-	delim, mark := p.delim, p.notation.mark
-	if mark == delim {
-		mark = '\n' // a number with a mark is then in quotes, and "5,6" is two numbers
-	}
-	for j, t := range p.targets {
-		if t.role == asNumber { // nearly every cell is a plain number up to the delimiter
-			v, end, ok := scanNumber(line, skipPadding(line, pos, delim), mark)
-			if ok && (end == len(line) || line[end] == delim) && math.Abs(v) <= p.largest {
-				row[t.index], pos = T(v), end+1
-				continue
+	for i, state := range b.states {
+		if state == rowNothing {
+			s.skip(records[i])
+			continue
+		}
+		s.use(records[i])
+		for k, v := range b.row(first + i)[:len(s.sums)] {
+			if !math.IsNaN(float64(v)) {
+				s.sums[k].Sum += float64(v)
+				s.sums[k].Count++
 			}
 		}
-		f, next, ok := nextField(line, pos, delim)
-		if !ok {
-			return p.reject(line, j, nil)
-		}
-		switch err := p.store(f, t, i); {
-		case err == nil:
-		case p.tolerates(err):
-			state = rowGapped
-		default:
-			return p.reject(line, j, err)
-		}
-		pos = next
-	}
-	if pos < len(line) {
-		if _, extra := countFields(line, pos, delim); extra > 0 {
-			return p.reject(line, 0, nil)
-		}
-	}
-	return state, nil
-}
-
-var errGap = fail(ErrMissing, "a value is missing")
-
-func (p *rowParser[T]) tolerates(err error) bool {
-	return p.missing != MissingError && errors.Is(err, errGap) ||
-		p.missing == MissingDrop && errors.Is(err, errMissingLabel)
-}
-
-// store puts any field in its place in row i.
-func (p *rowParser[T]) store(f field, t target, i int) error {
-	if f.malformed {
-		return fail(ErrSyntax, "text follows a closing quote; inside quotes, a quote must be doubled")
-	}
-	switch t.role {
-	case asNumber:
-		if isGap(f.text) {
-			p.out.row(i)[t.index] = T(math.NaN())
-			return errGap
-		}
-		v, ok := p.notation.parse(f.text)
-		if !ok {
-			return p.notANumber(f.text)
-		}
-		if math.Abs(v) > p.largest {
-			return fail(linalg.ErrNonFinite, "%.40q is infinite, or too large for %T", f.text, T(0))
-		}
-		p.out.row(i)[t.index] = T(v)
-	case asText, asLabel, asNumericLabel:
-		// "NA" and "None" are fair names for a class, but not among numbers.
-		if t.role == asLabel && len(f.text) == 0 || t.role == asNumericLabel && isGap(f.text) {
-			return errMissingLabel
-		}
-		p.out.text[t.index][i] = p.texts.get(f.text)
-	case expectedEmpty:
-		if _, ok := p.notation.parse(f.text); ok {
-			return fail(ErrAmbiguous, "this column was left out because its first rows are empty, but here it holds %.40q; pick it or exclude it", f.text)
-		}
-	case ignored:
 	}
 	return nil
 }
 
-func (s *textSource) notANumber(cell []byte) error {
-	if _, ok := (notation{otherMark(s.notation.mark), true}).parse(cell); ok {
-		return fail(ErrSyntax, "%.40q is not a number where the decimal mark is %q; correct it, or state the decimal mark", cell, s.notation.mark)
+// lastNotes tells what is known only at the end, when there have been so many rows.
+func (s *lineSource) lastNotes(rows int) []string {
+	notes := s.notes("among or below the data")
+	if promised := s.shape.PromisedRows; promised > 0 && promised != rows {
+		notes = append(notes, fmt.Sprintf("the first line promises %d rows, and there are %d", promised, rows))
 	}
-	return fail(ErrSyntax, "%.40q is not a number; correct it, or exclude the column", cell)
-}
-
-// reject explains why a row failed at column j. A wrong number of fields comes
-// first, since it shifts the cells and makes good ones look bad.
-func (s *textSource) reject(line []byte, j int, cause error) (rowState, *ParseError) {
-	all, used := countFields(line, 0, s.delim)
-	width := len(s.targets)
-	ragged := all < width || used > width
-	switch {
-	case isComment(line) && (ragged || j == 0):
-		return rowNothing, nil
-	case ragged:
-		return 0, &ParseError{Err: fail(ErrSyntax, "the table has %d fields separated by %s, and this line has %d", width, delimiterName(s.delim), all)}
-	}
-	err := &ParseError{Column: j + 1, Err: cause}
-	if s.names != nil {
-		err.ColumnName = s.names[j]
-	}
-	return 0, err
+	return notes
 }

@@ -84,6 +84,10 @@ func TestOneTableSavedManyWays(t *testing.T) {
 		"comments":              "# from, the, lab\n" + with("b\n", "b\n# second day\n"),
 		"NumPy's header":        "# " + with(",", " "),
 		"Excel's hint":          "sep=;\n" + with(",", ";"),
+		"units":                 with("kind\n", "kind\ncm,kg,\n"),
+		"footer":                clean + "\n(3 rows)\nSource: the lab,,\n",
+		"totals":                clean + "9.5,8.25,Total\n3.17,2.75,Mean\n",
+		"empty first column":    "," + strings.TrimSuffix(with("\n", "\n,"), ","),
 		"code fence":            "```csv\n" + clean + "```\n",
 		"exponents":             with("1.5", "+15E-1", "4.25", "0.425D+01"),
 		"typographic":           with("-2", "−２", "6", "\u00a06"),
@@ -179,9 +183,13 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"thousands or decimals, points", "x;y\n1.234;5\n987;6\n", matio.ErrAmbiguous, `"1.234"`},
 		{"stray thousands", "1.5;2.5\n1,234;3.5\n2,345;4.5\n7.5;1\n", matio.ErrSyntax, "line 2, column 1"},
 		{"years", "land,2019,2020\na,1,2\nb,4,3\nc,5,7\n", matio.ErrAmbiguous, "line 1"},
-		{"wavelengths", "400,410,420\n.1,.3,.2\n.2,.1,.4\n.3,.2,.1\n", matio.ErrAmbiguous, "line 1"},
-		{"totals", "n,x,y\na,1,2\nb,3,4\nTotal:,4,6\n,,\n", matio.ErrAmbiguous, `line 4: the last row is called "Total"`},
-		{"units", "x,y\ncm,kg\n1,2\n", matio.ErrSyntax, "line 2: the line under the header has no numbers"},
+		{"wavelengths or an outlier", "400,410,470\n.1,.3,.2\n.2,.1,.4\n.3,.2,.1\n", matio.ErrAmbiguous, "line 1"},
+		{"stale totals", "n,x,y\na,1,2\nb,3,4\nTotal:,14,16\n,,\n", matio.ErrAmbiguous, `line 4, column 1: this row is called "Total:"`},
+		{"cut short", "n,k,x,y\na,p,1,2\nb,q,3,4\nc,r,5", matio.ErrSyntax, "line 4: the table has 4 fields"},
+		{"last row without values", "n,x,y\na,1,2\nb,3,4\nNew York,,\n", matio.ErrMissing, "line 4, column 2"},
+		{"words between rows", "x,y\n1,2\nday two\n3,4\n", matio.ErrSyntax, "line 3: the table has 2 fields"},
+		{"pair of stray quotes", "n\tx\na\t1\n\"b\t2\nc\"\t3\nd\t4\n", matio.ErrSyntax, "line 3: a quote opens here"},
+		{"a series from 0, or pandas", "0\n.5\n1.5\n2.5\n3.5\n", matio.ErrAmbiguous, "line 1"},
 		{"open quote", "x,n\n1,a\n2,\"b\n3,c\n", matio.ErrSyntax, "line 3: a quote is opened and never closed"},
 		{"stray quote", "x,n\n1,a\n2,\"b\n3,\"c\"\n", matio.ErrSyntax, "line 3"},
 		{"empty", "", matio.ErrEmpty, "in: it is empty"},
@@ -199,17 +207,17 @@ func TestFaultsAreNamed(t *testing.T) {
 }
 
 func TestNotes(t *testing.T) {
-	text := "Title\n\nid,x,price,mass,day,none\n"
+	text := "Title\n\nstep,x,price,mass,day,none\n"
 	for i := range 10 {
 		text += fmt.Sprintf("%d,%d,$%d,1.5 kg,2019-01-02,\n", i+1, i*i, i)
 	}
 	table, err := read(text, options{})
 	require.NoError(t, err)
 	assert.Equal(t, names{
-		"skipped what stands above line 3",
+		"skipped 1 line above the data: line 1",
 		`left out for having no values: "none"`,
 		`read as text, since most values are not plain numbers: "price", "mass"`,
-		`read as data, but counts the rows as an identifier would: "id"`,
+		`read as data, but counts the rows as an identifier would: "step"`,
 	}, table.Layout.Notes)
 }
 

@@ -1,4 +1,4 @@
-package matio
+package lex
 
 import (
 	"fmt"
@@ -20,7 +20,7 @@ var numberPrefix = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
 func requireAsStrconv(t *testing.T, text string) {
 	want, _ := strconv.ParseFloat(text, 64)
 	for _, line := range []string{text, text + ",12345678"} {
-		got, end, ok := scanNumber([]byte(line), 0, '.')
+		got, end, ok := ScanNumber([]byte(line), 0, '.')
 		if !ok || end != len(text) || math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("%q: got %v up to %d (%v), want %v", line, got, end, ok, want)
 		}
@@ -56,7 +56,7 @@ func FuzzScanNumber(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		want := numberPrefix.FindString(text)
-		_, end, ok := scanNumber([]byte(text), 0, '.')
+		_, end, ok := ScanNumber([]byte(text), 0, '.')
 		require.Equal(t, want != "", ok)
 		require.Len(t, want, end)
 		if ok {

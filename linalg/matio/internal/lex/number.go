@@ -1,4 +1,4 @@
-package matio
+package lex
 
 import (
 	"bytes"
@@ -8,11 +8,11 @@ import (
 	"strconv"
 )
 
-// scanNumber reads the decimal number that starts at s[start], and returns the
+// ScanNumber reads the decimal number that starts at s[start], and returns the
 // nearest float64 and where the number ends. It does the work of
 // strconv.ParseFloat in the same pass that finds the end of the field, and takes
 // a fraction eight digits at a time.
-func scanNumber(s []byte, start int, mark byte) (v float64, end int, ok bool) {
+func ScanNumber(s []byte, start int, mark byte) (v float64, end int, ok bool) {
 	if start >= len(s) {
 		return 0, start, false
 	}
@@ -122,7 +122,7 @@ func scanExponent(s []byte, start int) (exponent, end int) {
 	}
 	first := i
 	for ; i < len(s) && s[i]-'0' <= 9; i++ {
-		exponent = min(exponent*10+int(s[i]-'0'), 2*maxLineBytes)
+		exponent = min(exponent*10+int(s[i]-'0'), 2*MaxLineBytes)
 	}
 	if i == first {
 		return 0, start
@@ -161,4 +161,18 @@ func parseLong(number []byte, mark byte) float64 {
 	}
 	v, _ := strconv.ParseFloat(string(number), 64)
 	return v
+}
+
+// ParsePlain reads a cell that is wholly a number with a decimal point, or none.
+func ParsePlain(cell []byte) (v float64, ok bool) {
+	v, end, ok := ScanNumber(cell, 0, '.')
+	return v, ok && end == len(cell)
+}
+
+// AppendNumber writes the fewest digits that identify v among floats of that size.
+func AppendNumber(out []byte, v float64, bits int) []byte {
+	if size := math.Abs(v); size != 0 && (size < 1e-4 || size >= 1e16) {
+		return strconv.AppendFloat(out, v, 'e', -1, bits)
+	}
+	return strconv.AppendFloat(out, v, 'f', -1, bits)
 }
