@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/subspace/subspace/cmd/internal/format"
@@ -19,7 +20,7 @@ import (
 // rows of an input through a model.
 type applyFlags struct {
 	Model  string `arg:"" help:"A model saved with -o."`
-	In     string `arg:"" help:"Delimited text, an NPY array, or images; - is standard input."`
+	In     string `arg:"" help:"A table, a workbook, an array, or images; - is standard input."`
 	Output string `short:"o" placeholder:"OUT" help:"Write to this .csv or .npy file (default: CSV on standard output)."`
 
 	Table tableFlags `embed:"" group:"Reading tables:"`
@@ -40,7 +41,8 @@ func (f *applyFlags) run(ctx context.Context, con *console, single, double appli
 		return err
 	}
 	return withInput(ctx, con, f.In, f.Table, []string{f.Output}, func(in *input) error {
-		if in.IsNPY() && in.peek(ctx).Float32 {
+		in.options.Carry = !f.writesNPY()
+		if in.IsArray() && in.peek(ctx).Float32 {
 			return single(ctx, con, in)
 		}
 		return double(ctx, con, in)
@@ -143,6 +145,46 @@ func carriedNames(l matio.Layout) []string {
 	return append(slices.Clone(l.TextNames), l.LabelName)
 }
 
+// needsRowNumbers reports whether nothing else would join the output to the input's rows.
+func (in *input) needsRowNumbers() bool {
+	return in.options.Carry && in.options.Missing == matio.MissingDrop && in.layout.Identifier == ""
+}
+
+func rowNumbers[T linalg.Float](block matio.Table[T], start, n int) []string {
+	numbers := make([]string, n)
+	for i := range numbers {
+		numbers[i] = strconv.Itoa(block.RowNumber(start + i))
+	}
+	return numbers
+}
+
+// header names the columns of CSV output, or is nil if none has a name. A carried
+// column gives way to a new one of the same name, which later commands look for.
+func (t transform[T, U]) header(in *input) []string {
+	var front, back []string
+	if in.needsRowNumbers() {
+		front = []string{"row"}
+	}
+	if t.textName != "" {
+		back = []string{t.textName}
+	}
+	carried := slices.Clone(carriedNames(in.layout))
+	if len(front)+len(carried)+len(back)+len(t.names) == 0 {
+		return nil
+	}
+	back = append(back, format.Columns(t.names, t.cols)...)
+	isNew := map[string]bool{}
+	for _, name := range slices.Concat(front, back) {
+		isNew[name] = true
+	}
+	for j, name := range carried {
+		if isNew[name] {
+			carried[j] = "input_" + name
+		}
+	}
+	return slices.Concat(front, carried, back)
+}
+
 // write returns the number of rows written.
 func (t transform[T, U]) write(ctx context.Context, w io.Writer, asNPY bool, in *input) (int, error) {
 	put, finish, err := t.encoder(w, asNPY, in)
@@ -165,6 +207,9 @@ func (t transform[T, U]) write(ctx context.Context, w io.Writer, asNPY bool, in 
 			n := min(partRows, block.Data.Rows()-start)
 			buffer = slices.Grow(buffer[:0], n*t.cols)[:n*t.cols]
 			var text [][]string
+			if in.needsRowNumbers() {
+				text = append(text, rowNumbers(block, start, n))
+			}
 			var labels []string
 			for _, column := range block.Text {
 				text = append(text, column[start:start+n])
@@ -176,7 +221,7 @@ func (t transform[T, U]) write(ctx context.Context, w io.Writer, asNPY bool, in 
 			y := linalg.Wrap(n, t.cols, buffer)
 			made, err := t.apply(y, block.Data.View(start, 0, n, block.Data.Cols()), labels)
 			if err != nil {
-				return 0, fmt.Errorf("%s, in the %s from row %d: %w", in.Name, format.Count(n, "row"), rows+1, err)
+				return 0, fmt.Errorf("%s, in the %s from row %d: %w", in.Name, format.Count(n, "row"), block.RowNumber(start), err)
 			}
 			if t.textName != "" {
 				text = append(text, made)
@@ -204,15 +249,6 @@ func (t transform[T, U]) encoder(w io.Writer, asNPY bool, in *input) (put func(l
 		return func(y linalg.Matrix[U], _ ...[]string) error { return npy.Write(y) }, npy.Close, nil
 	}
 
-	header := carriedNames(in.layout)
-	if t.textName != "" {
-		header = slices.Concat(header, []string{t.textName})
-	}
-	if len(header) > 0 || t.names != nil {
-		header = slices.Concat(header, format.Columns(t.names, t.cols))
-	} else {
-		header = nil
-	}
-	csv := matio.NewCSVWriter[U](w, header)
+	csv := matio.NewCSVWriter[U](w, t.header(in))
 	return csv.Write, csv.Close, nil
 }

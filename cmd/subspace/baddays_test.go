@@ -30,7 +30,7 @@ func filesIn(t *testing.T, folder string) []string {
 func TestOutputNeverOverwritesInput(t *testing.T) {
 	in := writeFile(t, "p.data", tableP) // a name that a model may have too
 	model := writeFile(t, "model", readFile(t, fitModel(t, "pca", in)))
-	link := filepath.Join(t.TempDir(), "link.csv")
+	link := filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.Link(in, link))
 	factor := writeFile(t, "u.npy", tableP)
 	saved := readFile(t, model)
@@ -78,7 +78,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		assert.Contains(t, message, want)
 		assert.Contains(t, message, "in.csv")
 	}
-	assert.Contains(t, mustRefuse(t, "pca", writeFile(t, "book.xlsx", "PK\x03\x04")), "save the sheet as CSV")
+	assert.Contains(t, mustRefuse(t, "pca", writeFile(t, "book.xlsx", "PK\x03\x04")), "book.xlsx: the compressed file is cut short")
 }
 
 func TestLateFaultLeavesEarlierOutputWhole(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/subspace/subspace/cmd/internal/format"
@@ -13,50 +12,6 @@ import (
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
 	"github.com/subspace/subspace/linalg/matio"
 )
-
-// tableFlags are the options of every command that reads a table.
-type tableFlags struct {
-	Label     string    `placeholder:"COL" help:"The column that holds each row's class or name: a name, a position from 1, or \"last\"."`
-	Columns   []string  `placeholder:"COL" help:"Use only these columns: names, positions or ranges such as 2-5."`
-	Exclude   []string  `placeholder:"COL" help:"Leave these columns out."`
-	Missing   string    `enum:"error,drop,mean" default:"error" placeholder:"drop|mean" help:"Drop rows with gaps, or fill gaps with the column's mean. By default a gap is an error."`
-	Header    *bool     `negatable:"" help:"Whether the first row names the columns (default: detected)."`
-	Delimiter delimiter `placeholder:"CHAR" help:"What separates cells: a character, \"tab\" or \"space\" (default: detected)."`
-	Decimal   delimiter `placeholder:"CHAR" help:"The decimal mark, \".\" or \",\" (default: detected)."`
-}
-
-// delimiter is one character, or the name of one that is awkward to type.
-type delimiter rune
-
-func (d *delimiter) UnmarshalText(text []byte) error {
-	names := map[string]delimiter{"tab": '\t', `\t`: '\t', "space": ' ', "comma": ',', "semicolon": ';', "point": '.'}
-	if named, ok := names[strings.ToLower(string(text))]; ok {
-		*d = named
-		return nil
-	}
-	r, size := utf8.DecodeRune(text)
-	if size == 0 || size != len(text) {
-		return fmt.Errorf("expected one character, \"tab\" or \"space\", not %q", text)
-	}
-	*d = delimiter(r)
-	return nil
-}
-
-func (f tableFlags) options() matio.Options {
-	o := matio.Options{
-		Label: f.Label, Columns: f.Columns, Exclude: f.Exclude,
-		Delimiter: rune(f.Delimiter), Decimal: rune(f.Decimal),
-		Missing: map[string]matio.Missing{"drop": matio.MissingDrop, "mean": matio.MissingMean}[f.Missing],
-	}
-	switch {
-	case f.Header == nil:
-	case *f.Header:
-		o.Header = matio.HeaderPresent
-	default:
-		o.Header = matio.HeaderAbsent
-	}
-	return o
-}
 
 // input is an open source, with the way in which it is to be read.
 type input struct {
@@ -74,12 +29,16 @@ func withInput(ctx context.Context, con *console, path string, flags tableFlags,
 	if path == "-" && isTerminal(con.in) {
 		con.notef("Reading the table from the keyboard; end it with Ctrl-D.")
 	}
-	src, err := source.Open(ctx, path, con.in)
+	src, err := source.Open(ctx, path, flags.Sheet, con.in)
 	if err != nil {
 		return err
 	}
 	defer src.Close()
-	return withAdvice(work(&input{Source: src, options: flags.options()}))
+	err = work(&input{Source: src, options: flags.options()})
+	for _, note := range src.LateNotes {
+		con.notef("note: %s", note)
+	}
+	return withAdvice(err)
 }
 
 // inspect learns the layout, and tells the user what was skipped or assumed.
@@ -93,13 +52,35 @@ func (in *input) inspect(ctx context.Context, con *console, outputs []string) (e
 	for _, note := range in.layout.Notes {
 		con.notef("note: %s", note)
 	}
+	if in.layout.NotUTF8 {
+		con.notef("note: %s", encodingAdvice)
+	}
 	return checkOutputs(outputs, in.PictureFiles()...)
+}
+
+const encodingAdvice = "state the encoding with --encoding, such as windows-1252 for Western Europe or windows-1251 for Cyrillic"
+
+// checkNames stops at a name that is not UTF-8, if it would be lost in a saved
+// model or be shown as another one is.
+func (in *input) checkNames(names []string, saved bool) error {
+	shown := map[string]bool{}
+	for _, name := range names {
+		if utf8.ValidString(name) {
+			continue
+		}
+		asShown := string([]rune(name)) // with U+FFFD for each unknown byte
+		if saved || shown[asShown] {
+			return fmt.Errorf("%s: the name %.40q would lose its letters: %w", in.Name, name, matio.ErrEncoding)
+		}
+		shown[asShown] = true
+	}
+	return nil
 }
 
 // track shows a bar for the next reading of the input.
 func (in *input) track(con *console, verb string) *progress {
 	bar := con.progress(verb + " " + in.Name)
-	in.OnProgress = bar.set
+	in.OnProgress = bar.follow
 	return bar
 }
 
@@ -161,8 +142,14 @@ func withAdvice(err error) error {
 	switch {
 	case errors.Is(err, matio.ErrMissing):
 		return fmt.Errorf("%w; --missing drop leaves such rows out, and --missing mean fills gaps in numbers", err)
+	case errors.Is(err, matio.ErrNotNumber):
+		return fmt.Errorf("%w; if it marks a gap, say so with --na", err)
+	case errors.Is(err, matio.ErrEncoding):
+		return fmt.Errorf("%w; %s", err, encodingAdvice)
+	case errors.Is(err, matio.ErrArray):
+		return fmt.Errorf("%w (see --array in --help)", err)
 	case errors.Is(err, matio.ErrAmbiguous):
-		return fmt.Errorf("%w (see --header, --no-header, --delimiter, --decimal and --columns in --help)", err)
+		return fmt.Errorf("%w (see --header, --no-header, --delimiter, --decimal, --columns and --label in --help)", err)
 	}
 	return err
 }

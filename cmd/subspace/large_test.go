@@ -100,10 +100,10 @@ func TestLongPipeIsReadMoreThanOnce(t *testing.T) {
 	assert.Contains(t, readFile(t, page), "a random 5000 of the 40002 rows")
 
 	projected := invoke(t, table.String(), "project", fitModel(t, "pca", writeFile(t, "p.csv", tableP)), "-", "--missing", "drop", "--exclude", "note")
-	_, names, scores := splitCSV(t, projected.stdout, 1)
+	_, names, scores := splitCSV(t, projected.stdout, 2)
 	require.Len(t, names, rows+1)
 	for i := 0; i < rows; i += 499 {
-		assert.Equal(t, fmt.Sprint("r", i), names[i])
+		assert.Equal(t, fmt.Sprint("r", i, ",n", padding), names[i])
 		assert.InDeltaSlice(t, scoresP[i%4], scores[i], 1e-13)
 	}
 }

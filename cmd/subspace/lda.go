@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -12,12 +13,11 @@ import (
 	"github.com/subspace/subspace/cmd/subspace/internal/reports"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
-	"github.com/subspace/subspace/linalg/matio"
 	"github.com/subspace/subspace/pca/lda"
 )
 
 type ldaCmd struct {
-	In string `arg:"" help:"Delimited text, an NPY array, or a folder or zip with a sub-folder of images for each class; - is standard input."`
+	In string `arg:"" help:"A table, a workbook, an array, or a folder or zip with a sub-folder of images for each class; - is standard input."`
 
 	Shrinkage   *float64 `placeholder:"F" help:"How far to shrink the covariance within classes, from 0 (none) to 1 (default: estimated from the data)."`
 	EqualPriors bool     `help:"Take all classes as equally likely, however many rows each has."`
@@ -82,9 +82,13 @@ func runLDA[T linalg.Float](ctx context.Context, con *console, c *ldaCmd, in *in
 	if err != nil {
 		return err
 	}
-	truth, classes, err := matio.Classes(table.Labels)
+	truth, classes, err := table.Classes()
 	if err != nil {
 		return fmt.Errorf("%s, column %s: %s", in.Name, in.layout.LabelName, err.Error()) // unwrapped: no option mends this
+	}
+	saved := c.Outputs.Output != ""
+	if err := cmp.Or(in.checkNames(in.layout.Names, saved), in.checkNames(classes, saved)); err != nil {
+		return err
 	}
 
 	if c.Outputs.JSON {

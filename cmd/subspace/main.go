@@ -1,5 +1,5 @@
 // Subspace finds the principal components, discriminants and singular values
-// of tables, NPY arrays and folders of images, applies the saved models to new
+// of tables, workbooks, arrays and folders of images, applies the saved models to new
 // data, and recognises faces.
 //
 // Run "subspace --help" for the commands; docs/cli.md is the manual.
@@ -37,7 +37,7 @@ type cli struct {
 	Faces       facesCmd       `cmd:"" help:"Train, test and use a face recogniser."`
 }
 
-const description = `Principal components, discriminant analysis and the SVD of tables, NPY arrays and images.
+const description = `Principal components, discriminant analysis and the SVD of tables, workbooks, arrays and images.
 
 Examples:
 
@@ -75,6 +75,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		args = []string{"--help"}
 	}
 	chosen, err := parser.Parse(args)
+	if err == nil {
+		err = checkFlags(chosen)
+	}
 	switch {
 	case answered:
 		err = nil

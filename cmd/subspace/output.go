@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -57,21 +59,46 @@ func checkOutputs(outputs []string, inputs ...string) error {
 	return nil
 }
 
-// checkModelName refuses a name that promises a table or a page, since the user
-// then expects one, and may already have one there.
+// fileKinds says what the common extensions promise.
+var fileKinds = map[string][]string{
+	"table": {".csv", ".tsv", ".txt", ".npy", ".xlsx", ".xls", ".mtx", ".arff", ".parquet"},
+	"page":  {".html", ".htm"}, "JSON": {".json"}, "GIF": {".gif"}, "archive": {".npz", ".zip"},
+	"other": {".png", ".jpg", ".jpeg", ".svg", ".tif", ".tiff", ".webp", ".eps", ".mp4", ".pdf", ".docx", ".pptx", ".md", ".tex", ".gz", ".mat"},
+}
+
+// promisedKind returns the kind of file that a name promises, or "". A user who
+// gives it expects that kind, and may already have such a file there.
+func promisedKind(path string) string {
+	for kind, extensions := range fileKinds {
+		if slices.Contains(extensions, strings.ToLower(filepath.Ext(path))) {
+			return kind
+		}
+	}
+	return ""
+}
+
+// checkOutputName refuses a name that promises another kind of file than the option writes.
+func checkOutputName(option, path string) error {
+	switch kind := promisedKind(path); {
+	case kind == "":
+	case option == "report" && kind != "page":
+		return fmt.Errorf("--report writes HTML, which a browser can print: name it like report.html, not %s", path)
+	case option == "trace" && kind != "GIF":
+		return fmt.Errorf("--trace writes a GIF: name it like sweeps.gif, not %s", path)
+	}
+	return nil
+}
+
 func checkModelName(path string) error {
-	var advice string
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".csv", ".tsv", ".txt", ".npy":
-		advice = `"subspace project MODEL IN -o OUT" writes the scores of a PCA or LDA model`
-	case ".html", ".htm":
-		advice = "--report writes a page"
-	case ".json":
-		advice = "--json prints JSON"
-	default:
+	kind := promisedKind(path)
+	if kind == "" || kind == "archive" {
 		return nil
 	}
-	return fmt.Errorf("-o saves a model, which is a zip file: name it like model.npz, not %s; %s", path, advice)
+	advice := map[string]string{
+		"table": `"subspace project MODEL IN -o OUT" writes the scores of a PCA or LDA model`,
+		"JSON":  "--json prints JSON",
+	}[kind]
+	return fmt.Errorf("-o saves a model, which is a zip file: name it like model.npz, not %s; %s", path, cmp.Or(advice, "--report writes a page"))
 }
 
 // writeOutput replaces the file at path, unless write fails or ctx ends first.

@@ -20,7 +20,7 @@ import (
 )
 
 type pcaCmd struct {
-	In string `arg:"" help:"Delimited text, an NPY array, or a folder or zip of images; - is standard input."`
+	In string `arg:"" help:"A table, a workbook, an array, or a folder or zip of images; - is standard input."`
 
 	Components  *int       `short:"k" xor:"count" placeholder:"N" help:"Keep N components (default: all)."`
 	Variance    *float64   `xor:"count" placeholder:"F" help:"Keep the fewest components that explain this share of the variance, such as 0.95."`
@@ -41,7 +41,8 @@ Examples:
   subspace pca USArrests.csv --standardize -k 2 -o arrests.npz
   subspace pca embeddings.npy --variance 0.95 -o embeddings.npz
   subspace pca faces/ -k 20 --report faces.html
-  gzip -dc log.csv.gz | subspace pca - --exclude id --missing drop --json`
+  subspace pca log.csv.gz --columns speed:load --na -999 --missing drop --json
+  subspace pca genes.xlsx --sheet counts --transpose`
 }
 
 func (c *pcaCmd) Validate() error {
@@ -69,6 +70,9 @@ func orZero[T any](flag *T) (value T) {
 func (c *pcaCmd) Run(ctx context.Context, con *console) error {
 	return withInput(ctx, con, c.In, c.Table, c.Outputs.paths(), func(in *input) error {
 		if err := in.inspect(ctx, con, c.Outputs.paths()); err != nil {
+			return err
+		}
+		if err := in.checkNames(in.layout.Names, c.Outputs.Output != ""); err != nil {
 			return err
 		}
 		if in.layout.Float32 {

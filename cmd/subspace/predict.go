@@ -3,11 +3,15 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/pca/lda"
 )
@@ -54,6 +58,11 @@ func predict[T linalg.Float](f *applyFlags, saved *pca.File) applier {
 		}
 		t.cols = len(t.names)
 
+		// A model that was saved with names not in UTF-8 has U+FFFD for their letters.
+		garbled := slices.ContainsFunc(classes, func(name string) bool { return strings.ContainsRune(name, utf8.RuneError) })
+		if garbled && f.Table.Label != "" {
+			con.notef("note: the classes of %s have lost their letters, so agreement is not counted; fit it again with --encoding", f.Model)
+		}
 		var judged, correct int
 		t.apply = func(y linalg.Matrix[float64], x linalg.Matrix[T], truth []string) ([]string, error) {
 			labels, probabilities, err := model.Classify(x)
@@ -67,7 +76,10 @@ func predict[T linalg.Float](f *applyFlags, saved *pca.File) applier {
 				if t.textName == "" {
 					y.Set(i, 0, numbers[position[label]])
 				}
-				if truth != nil && truth[i] != "" {
+				if truth != nil && truth[i] != "" && !garbled {
+					if !utf8.ValidString(truth[i]) {
+						return nil, fmt.Errorf("the label %.40q cannot be compared with the classes: %w", truth[i], matio.ErrEncoding)
+					}
 					judged++
 					if sameClass(truth[i], predicted[i]) {
 						correct++

@@ -20,7 +20,7 @@ type progress struct {
 	finish      func()
 }
 
-// progress starts a bar, which is a spinner until set gives it a total.
+// progress starts a bar, which is a spinner until follow gives it a total.
 // Call finish before printing anything else; calling it again does no harm.
 func (c *console) progress(label string) *progress {
 	p := &progress{finish: func() {}}
@@ -36,15 +36,12 @@ func (c *console) progress(label string) *progress {
 	return p
 }
 
-// set records that done of total units are finished. A total of 0 means unknown.
-func (p *progress) set(done, total int64) {
+// follow records how far the work is.
+func (p *progress) follow(at pca.Progress) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.done, p.total = done, total
+	p.done, p.total = int64(at.Done), int64(at.Total)
 }
-
-// follow is set for the progress that a fit reports.
-func (p *progress) follow(at pca.Progress) { p.set(int64(at.Done), int64(at.Total)) }
 
 func (p *progress) draw(c *console, label string, stop <-chan struct{}) {
 	var bar *progressbar.ProgressBar

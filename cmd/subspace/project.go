@@ -20,7 +20,7 @@ type projectCmd struct {
 }
 
 func (*projectCmd) Help() string {
-	return `Columns are matched to the model's by name, or by position if either has no names. Text columns are copied to CSV output.
+	return `Columns are matched to the model's by name, or by position if either has no names. All the other columns are copied to CSV output.
 
 Examples:
 

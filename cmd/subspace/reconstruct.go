@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -46,8 +47,7 @@ func reconstruct[T linalg.Float](c *reconstructCmd, saved *pca.File) applier {
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Apply.Model, err)
 		}
-		layout := in.peek(ctx)
-		scores, named, err := c.countScores(in.Name, layout, model.Components(), model.Features(), model.FeatureNames())
+		scores, columns, named, err := countScores(ctx, c, in, model)
 		if err != nil {
 			return err
 		}
@@ -65,7 +65,7 @@ func reconstruct[T linalg.Float](c *reconstructCmd, saved *pca.File) applier {
 			facts: func() []report.Fact { return []report.Fact{{Name: "from", Value: from + format.Count(k, "component")}} },
 		}
 		if scores > 0 {
-			t.means = make([]float64, scores)
+			t.means = make([]float64, columns)
 			if named {
 				t.features = format.Numbered("PC", scores)
 			}
@@ -86,36 +86,74 @@ func reconstruct[T linalg.Float](c *reconstructCmd, saved *pca.File) applier {
 	}
 }
 
-// countScores returns how many columns of scores the input has, or 0 if it holds
-// data, and whether they are named PC1, PC2 and so on.
-func (c *reconstructCmd) countScores(name string, l matio.Layout, components, features int, featureNames []string) (n int, named bool, err error) {
+// countScores returns how many of the input's columns are scores, or 0 if it holds
+// data; how many are to be read; and whether they are named PC1, PC2 and so on.
+// Data taken for scores gives plausible nonsense, so in doubt it asks.
+func countScores[T linalg.Float](ctx context.Context, c *reconstructCmd, in *input, model *pca.Model[T]) (scores, columns int, named bool, err error) {
+	l, featureNames := in.peek(ctx), model.FeatureNames()
+	if c.From == "data" || l.Cols == 0 {
+		return 0, 0, false, nil
+	}
 	has := map[string]bool{}
 	for _, column := range l.Names {
 		has[strings.ToUpper(column)] = true
 	}
-	for has[fmt.Sprint("PC", n+1)] {
-		n++
+	for has[fmt.Sprint("PC", scores+1)] {
+		scores++
 	}
-	named = n > 0
-	hasFeatures := featureNames != nil && !slices.ContainsFunc(featureNames, func(f string) bool { return !has[strings.ToUpper(f)] })
-	if !named {
-		n = l.Cols
-	}
+	named, columns = scores > 0, scores
 
-	// Columns that could be either are scores if all components are used, since data would come back unchanged.
-	ambiguous := named && hasFeatures
-	couldBeData := !named && (l.Cols == features || (l.Names != nil && featureNames != nil))
-	if couldBeData && (l.Names == nil || featureNames == nil) && components == features {
-		couldBeData, ambiguous = false, orZero(c.Components) != 0 && *c.Components < components
+	var fitsData, doubtful bool
+	switch {
+	case named:
+		doubtful = featureNames != nil && !slices.ContainsFunc(featureNames, func(f string) bool { return !has[strings.ToUpper(f)] })
+	case l.Names == nil && endsInDistances(ctx, in, l.Cols, model):
+		scores, columns = l.Cols-2, l.Cols
+	default:
+		scores, columns = l.Cols, l.Cols
+		fitsData = l.Names != nil && featureNames != nil || l.Cols == model.Features() && l.Cols > model.Components()
+		doubtful = l.Cols == model.Features() || l.Names != nil && l.Cols <= model.Components()
 	}
 	switch {
-	case c.From == "data", c.From == "auto" && couldBeData, l.Cols == 0:
-		return 0, false, nil
-	case c.From == "auto" && ambiguous:
-		return 0, false, fmt.Errorf("the columns of %s could be scores or data: say which with --from", name)
-	case n > components:
-		return 0, false, fmt.Errorf("%s has %s, but %s takes the scores of up to %s, or data of %s",
-			name, format.Count(n, "column"), c.Apply.Model, format.Count(components, "component"), format.Count(features, "column"))
+	case c.From == "auto" && fitsData:
+		return 0, 0, false, nil
+	case c.From == "auto" && doubtful:
+		return 0, 0, false, fmt.Errorf("the columns of %s could be scores or data: say which with --from", in.Name)
+	case scores > model.Components():
+		return 0, 0, false, fmt.Errorf("%s has %s, but %s takes the scores of up to %s, or data of %s", in.Name,
+			format.Count(scores, "column"), c.Apply.Model, format.Count(model.Components(), "component"), format.Count(model.Features(), "column"))
 	}
-	return n, named, nil
+	return scores, columns, named, nil
+}
+
+// endsInDistances reports whether the input is what "project --distances" writes,
+// which NPY has no names to show: its last column but one is then the T2 of the
+// scores before it.
+func endsInDistances[T linalg.Float](ctx context.Context, in *input, cols int, model *pca.Model[T]) bool {
+	k := cols - 2
+	if k < 1 || k > model.Components() {
+		return false
+	}
+	options := in.options
+	options.Missing = matio.MissingDrop
+	rows, err := in.FirstRows(ctx, options)
+	if err != nil { // which the reading proper will report
+		return false
+	}
+	const tolerance = 1e-4 // well above the rounding of float32
+	variances, anyPositive := model.Variances(), false
+	for i := range rows.Rows() {
+		row, t2 := rows.Row(i), 0.0
+		for j, score := range row[:k] {
+			if !model.Whitened() {
+				score /= math.Sqrt(variances[j])
+			}
+			t2 += score * score
+		}
+		if math.Abs(row[k]-t2) > tolerance*(1+t2) || row[k+1] < 0 {
+			return false
+		}
+		anyPositive = anyPositive || t2 > 10*tolerance
+	}
+	return anyPositive
 }

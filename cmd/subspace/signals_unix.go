@@ -5,7 +5,9 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 )
 
@@ -13,7 +15,9 @@ import (
 // Signals become errors, so that unfinished files are removed on the way out.
 func interruptible() (context.Context, context.CancelFunc) {
 	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	// Asking for a signal would undo nohup, or a shell's shielding of a background job.
+	stops := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, signal.Ignored)
+	ctx, stop := signal.NotifyContext(context.Background(), append(stops, syscall.SIGTERM)...)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 	return ctx, stop
 }

@@ -22,7 +22,7 @@ import (
 )
 
 type svdCmd struct {
-	In string `arg:"" help:"Delimited text, an NPY array, or a folder or zip of images; - is standard input."`
+	In string `arg:"" help:"A table, a workbook, an array, or a folder or zip of images; - is standard input."`
 
 	Count    *int   `name:"count" short:"k" placeholder:"N" help:"Find only the N largest singular values and their vectors."`
 	Textbook bool   `help:"Use plain Jacobi sweeps, with none of the speed-ups."`
@@ -44,7 +44,12 @@ Examples:
   printf '3 0\n4 5\n' | subspace svd - --json`
 }
 
-func (c *svdCmd) Validate() error { return checkCount(c.Count) }
+func (c *svdCmd) Validate() error {
+	if info, err := os.Stat(c.Output); promisedKind(c.Output) != "" && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("-o takes a folder, for u.npy, s.npy and vt.npy: name it like factors, not %s", c.Output)
+	}
+	return checkCount(c.Count)
+}
 
 var factorFiles = [3]string{"u.npy", "s.npy", "vt.npy"}
 

@@ -200,12 +200,16 @@ func TestGaps(t *testing.T) {
 
 func TestColumnsAreMatchedByName(t *testing.T) {
 	model := fitModel(t, "pca", writeFile(t, "p.csv", tableP))
-	for _, content := range []string{tableP, "label,y,extra,x\na,24,1,13\na,16,2,7\nb,21.5,3,8\nb,18.5,4,12\n"} {
-		header, labels, scores := splitCSV(t, mustRun(t, "project", model, writeFile(t, "in.csv", content)), 1)
-		assert.Equal(t, []string{"label", "PC1", "PC2"}, header)
-		assert.Equal(t, []string{"a", "a", "b", "b"}, labels)
-		assertRows(t, scoresP, scores, 1e-13)
-	}
+	header, labels, scores := splitCSV(t, mustRun(t, "project", model, writeFile(t, "in.csv", tableP)), 1)
+	assert.Equal(t, []string{"label", "PC1", "PC2"}, header)
+	assert.Equal(t, []string{"a", "a", "b", "b"}, labels)
+	assertRows(t, scoresP, scores, 1e-13)
+
+	shuffled := "label,y,extra,x\na,24,1.0,13\na,16,2,7\nb,21.5,,8\nb,18.5,4,12\n"
+	header, labels, scores = splitCSV(t, mustRun(t, "project", model, writeFile(t, "in.csv", shuffled)), 2)
+	assert.Equal(t, []string{"label", "extra", "PC1", "PC2"}, header)
+	assert.Equal(t, []string{"a,1.0", "a,2", "b,", "b,4"}, labels)
+	assertRows(t, scoresP, scores, 1e-13)
 	assert.Contains(t, mustRefuse(t, "project", model, writeFile(t, "in.csv", "label,x,z\na,13,24\nb,7,16\n")), `"y"`)
 
 	unnamed := fitModel(t, "pca", writeFile(t, "p.txt", "13 24\n7 16\n8 21.5\n12 18.5\n"))
@@ -240,7 +244,7 @@ func TestReconstruct(t *testing.T) {
 		"named scores":       {[]string{scores("s.csv")}, 1, rowsP},
 		"fewer scores":       {[]string{scores("s.csv", "-k", "1")}, 1, onFirstAxis},
 		"some of the scores": {[]string{scores("s.csv"), "-k", "1"}, 1, onFirstAxis},
-		"unnamed scores":     {[]string{scores("s.npy")}, 0, rowsP},
+		"unnamed scores":     {[]string{scores("s.npy"), "--from", "scores"}, 0, rowsP},
 		"fewer unnamed":      {[]string{scores("s.npy", "-k", "1")}, 0, onFirstAxis},
 		"said to be scores":  {[]string{scores("s.npy"), "-k", "1", "--from", "scores"}, 0, onFirstAxis},
 		"data":               {[]string{in, "-k", "1"}, 1, onFirstAxis},

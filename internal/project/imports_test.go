@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"linalg/matio/internal/lex"},
 	{"linalg/matio/internal/shape", "linalg/matio/internal/mtx"},
 	{"plot", "cmd/assign6/internal/sample", "cmd/internal/format"},
-	{"cmd/internal/report"},
+	{"cmd/internal/report", "cmd/subspace/internal/workbook"},
 	{"linalg"}, // everything from here up is numerical
 	{"linalg/matio", "internal/scratch", "internal/testmat", "pca/internal/archive", "pca/eigenface/imageset", "cmd/internal/command"},
 	{"internal/inplace"},
@@ -44,7 +44,10 @@ var layers = [][]string{
 }
 
 // soleImporters keeps each heavy dependency behind one package.
-var soleImporters = map[string]string{"github.com/fogleman/gg": "plot", "gocv.io/x/gocv": "cmd/internal/camera"}
+var soleImporters = map[string]string{
+	"github.com/fogleman/gg": "plot", "gocv.io/x/gocv": "cmd/internal/camera",
+	"github.com/xuri/excelize": "cmd/subspace/internal/workbook",
+}
 
 func under(pkg, folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
 

@@ -3,6 +3,7 @@ package matio
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio/internal/fault"
@@ -89,15 +90,14 @@ func (p *rowParser[T]) parse(line []byte, spansLines bool, i int) (rowState, *fa
 		return 0, fault.New(ErrSyntax, "a quote opens here and closes on a later line, but each line is a whole row; remove the quotes, or write them as \"\" inside quotes")
 	}
 	row, state, pos := p.out.row(i), rowWhole, 0
-	delimiter, mark, hasNumericGaps := p.Delimiter, p.notation.Mark, len(p.gaps.Numbers) > 0
+	delimiter, mark := p.Delimiter, p.notation.Mark
 	if mark == delimiter {
 		mark = '\n' // a number with a mark is then in quotes, and "5,6" is two numbers
 	}
-	padding := lex.Dialect{Delimiter: delimiter}
 	for j, t := range p.targets {
 		if t.role == asNumber { // nearly every cell is a plain number up to the delimiter
-			v, end, ok := lex.ScanNumber(line, padding.SkipPadding(line, pos), mark)
-			if ok && (end == len(line) || line[end] == delimiter) && math.Abs(v) <= p.largest && (!hasNumericGaps || !p.gaps.HasNumber(v)) {
+			v, end, ok := lex.ScanNumber(line, lex.SkipPadding(line, pos, delimiter), mark)
+			if ok && (end == len(line) || line[end] == delimiter) && math.Abs(v) <= p.largest && !slices.Contains(p.gaps.Numbers, v) {
 				row[t.index], pos = T(v), end+1
 				continue
 			}
@@ -163,7 +163,7 @@ func (f *rowFormat) isGap(cell []byte) bool {
 		return f.gaps.Has(cell)
 	}
 	v, ok := f.notation.Parse(cell)
-	return ok && f.gaps.HasNumber(v) || f.gaps.Has(cell)
+	return ok && slices.Contains(f.gaps.Numbers, v) || f.gaps.Has(cell)
 }
 
 // isSeveralRows reports whether each line of a record, with no regard to quotes,

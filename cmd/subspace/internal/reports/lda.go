@@ -59,7 +59,7 @@ func LDA[T linalg.Float](name string, facts []report.Fact, model *lda.Model[T], 
 
 	mistakes := page.Section("", "Predictions")
 	addConfusion(mistakes, trial, classes)
-	addMistakes(mistakes, trial, classes, table.Text, table.Layout.TextNames)
+	addMistakes(mistakes, trial, classes, table)
 	if len(ratios) == 0 {
 		return page, nil
 	}
@@ -119,13 +119,13 @@ func addConfusion(section *report.Section, trial Trial, classes []string) {
 	}, "The confusion matrix, "+trial.Protocol+". Mistakes lie off the diagonal.", "Confusion matrix")
 }
 
-func addMistakes(section *report.Section, trial Trial, classes []string, text [][]string, textNames []string) {
+func addMistakes[T linalg.Float](section *report.Section, trial Trial, classes []string, input matio.Table[T]) {
 	const maxListed = 20
 	wrong := len(trial.Truth) - trial.Correct()
 	if wrong == 0 {
 		return
 	}
-	table := report.Table{Caption: "The mistakes.", Header: append([]string{"row", "true class", "predicted class"}, textNames...)}
+	table := report.Table{Caption: "The mistakes.", Header: append([]string{"row", "true class", "predicted class"}, input.Layout.TextNames...)}
 	if wrong > maxListed {
 		table.Caption = fmt.Sprintf("The first %d of %d mistakes.", maxListed, wrong)
 	}
@@ -133,8 +133,8 @@ func addMistakes(section *report.Section, trial Trial, classes []string, text []
 		if trial.Predicted[i] == class || len(table.Rows) == maxListed {
 			continue
 		}
-		line := []string{strconv.Itoa(i + 1), classes[class], classes[trial.Predicted[i]]}
-		for _, column := range text {
+		line := []string{strconv.Itoa(input.RowNumber(i)), classes[class], classes[trial.Predicted[i]]}
+		for _, column := range input.Text {
 			line = append(line, column[i])
 		}
 		table.Rows = append(table.Rows, line)

@@ -19,7 +19,7 @@ const (
 
 // point is one row of the input, as the figures need it.
 type point struct {
-	row          int      // from 0
+	row          int      // in the input, from 1
 	text         []string // the label, if there is one, then the other text columns
 	scores       [shownAxes]float64
 	t2, residual float64
@@ -53,7 +53,7 @@ func add[T linalg.Float](s *survey, block matio.Table[T], scores linalg.Matrix[T
 	}
 	for i := range scores.Rows() {
 		build := func() point {
-			p := point{row: s.rows}
+			p := point{row: block.RowNumber(i)}
 			for _, column := range text {
 				p.text = append(p.text, column[i])
 			}
@@ -131,14 +131,20 @@ func (s *survey) groupColumn() int {
 }
 
 // namer returns what to call a row: its cell in a text column that tells rows
-// apart, or else its number. named reports which.
+// apart, or else its number. named reports which. A cell that is a number comes
+// with its column's name, or it would pass for the number of a row.
 func (s *survey) namer() (name func(point) string, named bool) {
 	for c := range s.textNames {
 		if 10*s.distinct(c) >= 9*len(s.sample) {
-			return func(p point) string { return p.text[c] }, true
+			return func(p point) string {
+				if _, err := strconv.Atoi(p.text[c]); err == nil {
+					return s.textNames[c] + " " + p.text[c]
+				}
+				return p.text[c]
+			}, true
 		}
 	}
-	return func(p point) string { return "row " + strconv.Itoa(p.row+1) }, false
+	return func(p point) string { return "row " + strconv.Itoa(p.row) }, false
 }
 
 // column collects one value from each point.

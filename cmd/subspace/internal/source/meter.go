@@ -4,19 +4,21 @@ import (
 	"context"
 	"io"
 	"sync/atomic"
+
+	"github.com/subspace/subspace/pca"
 )
 
 // meter counts the bytes of one reading, and ends it when its context ends.
 type meter struct {
 	ctx    context.Context
-	report func(done, total int64)
+	report func(pca.Progress)
 	done   atomic.Int64
 	total  int64
 }
 
 func (m *meter) count(n int, err error) (int, error) {
 	if done := m.done.Add(int64(n)); m.report != nil {
-		m.report(done, m.total)
+		m.report(pca.Progress{Stage: "reading", Done: int(done >> 10), Total: int(m.total >> 10)}) // bytes could overflow an int
 	}
 	if m.ctx.Err() != nil {
 		return 0, m.ctx.Err()

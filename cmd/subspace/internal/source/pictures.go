@@ -24,9 +24,10 @@ const (
 // pictures is a folder, a zip or one image, as a table with a row for each
 // picture and a column for each pixel.
 type pictures struct {
-	path   string
-	single bool
-	set    imageset.Set // empty until first needed
+	path    string
+	single  bool
+	content io.Reader    // of a single picture that is not a plain file
+	set     imageset.Set // empty until first needed
 }
 
 // IsPictures reports whether the input is pictures.
@@ -86,6 +87,9 @@ func (p *pictures) layout(ctx context.Context, o matio.Options) (matio.Layout, e
 	if len(o.Columns)+len(o.Exclude) > 0 || (o.Label != "" && o.Label != folderColumn) {
 		return matio.Layout{}, fmt.Errorf("%s holds pictures, which are labelled by their sub-folders and have no columns to choose", p.path)
 	}
+	if o.Transpose || o.Array != "" || len(o.NA) > 0 {
+		return matio.Layout{}, fmt.Errorf("%s holds pictures, to which --transpose, --array and --na do not apply", p.path)
+	}
 	width, height := PictureSize(o.Features)
 	if o.Features != nil && width == 0 {
 		return matio.Layout{}, fmt.Errorf("%s holds pictures, but the model was fitted to a table", p.path)
@@ -99,7 +103,7 @@ func (p *pictures) layout(ctx context.Context, o matio.Options) (matio.Layout, e
 	first := p.set.Items[0]
 	layout := matio.Layout{
 		Names: pixelNames(first.Width, first.Height), Cols: len(first.Pix), Rows: len(p.set.Items),
-		TextNames: []string{fileColumn},
+		TextNames: []string{fileColumn}, Identifier: fileColumn,
 	}
 	if len(p.set.Labels()) > 1 || o.Label != "" {
 		layout.LabelName = folderColumn
@@ -116,7 +120,7 @@ func (p *pictures) load(ctx context.Context, width, height int) (err error) {
 		p.set, err = imageset.Open(ctx, p.path, imageset.Options{Width: width, Height: height})
 		return err
 	}
-	picture, err := imageset.ReadFile(p.path)
+	picture, err := p.decode()
 	if err != nil {
 		return err
 	}
@@ -127,6 +131,17 @@ func (p *pictures) load(ctx context.Context, width, height int) (err error) {
 	}
 	p.set.Items = []imageset.Item{{File: p.path, Image: picture}}
 	return nil
+}
+
+func (p *pictures) decode() (imageset.Image, error) {
+	if p.content == nil {
+		return imageset.ReadFile(p.path)
+	}
+	picture, err := imageset.Decode(p.content)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", p.path, err)
+	}
+	return picture, err
 }
 
 func pictureTable[T linalg.Float](ctx context.Context, p *pictures, o matio.Options) (matio.Table[T], error) {

@@ -1,20 +1,20 @@
 // Package source turns whatever a user names as input into a table: a file or
-// a pipe of text or NPY, or pictures. A table can be read whole or in blocks,
-// and more than once.
+// a pipe of what package matio reads, a workbook, or pictures. A table can be
+// read whole or in blocks, and more than once.
 package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/subspace/subspace/internal/npy"
+	"github.com/subspace/subspace/internal/unpack"
+	"github.com/subspace/subspace/pca"
 )
 
 // A pipe that ends within headBytes is as good as a file. Of a longer one, that
@@ -25,32 +25,40 @@ const headBytes = 16 << 20
 type Source struct {
 	// Name is what messages call the input.
 	Name string
-	// OnProgress, if set, is told the bytes read so far and their total, or 0
-	// if that is unknown. It is called from another goroutine.
-	OnProgress func(done, total int64)
+	// OnProgress, if set, is told the kibibytes read so far and their total. It
+	// is called from another goroutine.
+	OnProgress func(pca.Progress)
 	// Dropped and Filled count the rows left out and the cells filled in by
 	// the latest complete reading.
 	Dropped, Filled int
+	// LateNotes are those that the latest complete reading added to its layout.
+	LateNotes []string
 
 	content  *io.SectionReader // all of it, or the head of a long pipe
 	rest     io.Reader         // of a long pipe; otherwise nil
+	packed   *io.SectionReader // the gzip file that rest comes from, if any, which can be read again
+	sheet    string            // whose text the content is, if the input is a workbook
+	notes    []string          // on that choice
 	pictures *pictures         // in place of content
 	unread   *reading          // that Layout opened, and the next reading may take over
 	cleanups []func()
 }
 
-// Open opens the file or folder at path; "-" is stdin. Reading stops when ctx ends.
-func Open(ctx context.Context, path string, stdin io.Reader) (*Source, error) {
+// Open opens the file or folder at path; "-" is stdin. Of a workbook it takes
+// the given sheet, or chooses one if that is empty. Reading stops when ctx ends.
+func Open(ctx context.Context, path, sheet string, stdin io.Reader) (*Source, error) {
 	s := &Source{Name: path}
 	var err error
 	if path == "-" {
-		s.Name = "standard input"
+		s.Name, path = "standard input", ""
 		err = s.attach(ctx, stdin)
 	} else {
 		err = s.openPath(ctx, path)
 	}
-	if err == nil && s.startsWith("PK\x03\x04") {
-		err = s.openZip(path)
+	if err == nil {
+		if err = s.unpack(ctx, path, sheet); err != nil {
+			err = fmt.Errorf("%s: %w", s.Name, err)
+		}
 	}
 	if err != nil {
 		s.Close()
@@ -101,21 +109,8 @@ func (s *Source) startsWith(magic string) bool {
 	return string(start) == magic
 }
 
-// IsNPY reports whether the input is an NPY array.
-func (s *Source) IsNPY() bool { return s.startsWith(npy.Magic) }
-
-func (s *Source) openZip(path string) error {
-	switch extension := strings.ToLower(filepath.Ext(path)); {
-	case path == "-":
-		return errors.New("standard input is a zip file: give its name instead")
-	case slices.Contains([]string{".xlsx", ".xlsm", ".ods", ".numbers"}, extension):
-		return fmt.Errorf("%s is a spreadsheet: save the sheet as CSV", path)
-	case extension == ".npz":
-		return fmt.Errorf("%s is a model or a bundle of arrays, not a table: save one array with numpy.save", path)
-	}
-	s.pictures = &pictures{path: path}
-	return nil
-}
+// IsArray reports whether the input is NPY or NPZ, whose precision may be float32.
+func (s *Source) IsArray() bool { return s.startsWith(npy.Magic) || s.startsWith(unpack.ZipMagic) }
 
 // attach makes r the content: in place if it is a file, else through its head.
 func (s *Source) attach(ctx context.Context, r io.Reader) error {
@@ -132,9 +127,9 @@ func (s *Source) attach(ctx context.Context, r io.Reader) error {
 	var head bytes.Buffer
 	n, err := head.ReadFrom(io.LimitReader(r, headBytes))
 	if err != nil {
-		return fmt.Errorf("reading %s: %w", s.Name, err)
+		return err
 	}
-	s.content = io.NewSectionReader(bytes.NewReader(head.Bytes()), 0, n)
+	s.content, s.rest = io.NewSectionReader(bytes.NewReader(head.Bytes()), 0, n), nil
 	if n == headBytes {
 		s.rest = r
 	}
@@ -160,6 +155,14 @@ func (s *Source) interruptible(ctx context.Context, r io.Reader) io.Reader {
 // Keep allows the input to be read more than once, by copying a long pipe to a
 // temporary file. It must come before the first reading.
 func (s *Source) Keep(ctx context.Context) error {
+	if s.packed != nil {
+		return nil
+	}
+	return s.spool(ctx)
+}
+
+// spool allows the input to be read in any order.
+func (s *Source) spool(ctx context.Context) error {
 	if s.rest == nil {
 		return nil
 	}
@@ -172,20 +175,32 @@ func (s *Source) Keep(ctx context.Context) error {
 		_ = file.Close()
 		_ = os.Remove(file.Name())
 	})
-	size, err := io.Copy(file, s.bytes(&meter{ctx: ctx, report: s.OnProgress}))
+	size, err := io.Copy(file, meteredPipe{s.sequence(), &meter{ctx: ctx, report: s.OnProgress}})
 	if err != nil {
-		return fmt.Errorf("%s must be read twice, so it needs a temporary copy: %w", s.Name, err)
+		return fmt.Errorf("copying %s to a temporary file: %w", s.Name, err)
 	}
-	s.content, s.rest = io.NewSectionReader(file, 0, size), nil
+	s.content, s.rest, s.packed, s.unread = io.NewSectionReader(file, 0, size), nil, nil, nil
 	return nil
+}
+
+// isPipe reports whether reading past the head consumes the input.
+func (s *Source) isPipe() bool { return s.rest != nil && s.packed == nil }
+
+// sequence returns the content from its start. It consumes a long pipe.
+func (s *Source) sequence() io.Reader {
+	start := io.NewSectionReader(s.content, 0, s.content.Size())
+	if s.rest == nil {
+		return start
+	}
+	return io.MultiReader(start, s.rest)
 }
 
 // bytes returns the input from its start, counted by m.
 func (s *Source) bytes(m *meter) io.Reader {
-	start := io.NewSectionReader(s.content, 0, s.content.Size())
-	if s.rest != nil {
-		return meteredPipe{io.MultiReader(start, s.rest), m}
+	if s.isPipe() {
+		return meteredPipe{s.sequence(), m}
 	}
-	m.total = start.Size()
-	return meteredFile{start, m}
+	file := cmp.Or(s.packed, s.content)
+	m.total = file.Size()
+	return meteredFile{io.NewSectionReader(file, 0, m.total), m}
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"iter"
 	"reflect"
@@ -16,23 +17,63 @@ func (s *Source) Layout(ctx context.Context, o matio.Options) (matio.Layout, err
 	if s.pictures != nil {
 		return s.pictures.layout(ctx, o)
 	}
+	o = s.complete(o)
+	if !s.unread.serves(o) {
+		r, err := s.openHead(ctx, o)
+		if err != nil {
+			return matio.Layout{}, err
+		}
+		if s.isPipe() {
+			return s.annotate(r.reader.Layout()), nil
+		}
+		s.unread = r
+	}
+	return s.annotate(s.unread.reader.Layout()), nil
+}
+
+// complete adds to o what the source knows.
+func (s *Source) complete(o matio.Options) matio.Options {
 	o.Name = s.Name
-	if s.unread.serves(o) {
-		return s.unread.reader.Layout(), nil
+	if s.sheet != "" {
+		o.Name, o.Delimiter, o.Encoding = fmt.Sprintf("%s, sheet %q", s.Name, s.sheet), '\t', ""
+	}
+	return o
+}
+
+func (s *Source) annotate(l matio.Layout) matio.Layout {
+	l.Notes = slices.Concat(s.notes, l.Notes)
+	return l
+}
+
+// openHead starts a reading that consumes nothing: of a long pipe it has only the head.
+func (s *Source) openHead(ctx context.Context, o matio.Options) (*reading, error) {
+	if o.Transpose { // the first row is then spread over the whole input
+		if err := s.Keep(ctx); err != nil {
+			return nil, err
+		}
 	}
 	m := &meter{ctx: ctx}
 	in := s.bytes(m)
-	if s.rest != nil { // only the head, and as a stream: its length is not the input's
+	if s.isPipe() { // as a stream, since its length is not the input's
 		in = io.LimitReader(in, s.content.Size())
 	}
 	r, err := matio.NewReader(in, o)
+	return &reading{r, o, m}, err
+}
+
+// FirstRows returns the first block of a table. It consumes nothing.
+func (s *Source) FirstRows(ctx context.Context, o matio.Options) (rows linalg.Matrix[float64], err error) {
+	if err := s.allowBlocks(ctx, o); err != nil {
+		return rows, err
+	}
+	r, err := s.openHead(ctx, s.complete(o))
 	if err != nil {
-		return matio.Layout{}, err
+		return rows, err
 	}
-	if s.rest == nil {
-		s.unread = &reading{r, o, m}
+	for block, err := range matio.Blocks[float64](r.reader) {
+		return block.Data, err
 	}
-	return r.Layout(), nil
+	return rows, nil
 }
 
 // reading is a table whose head has been understood, which for a wide table is
@@ -54,9 +95,13 @@ func ReadAll[T linalg.Float](ctx context.Context, s *Source, o matio.Options) (m
 	if err != nil {
 		return matio.Table[T]{}, err
 	}
-	table, err := matio.ReadAll[T](r)
-	s.Dropped, s.Filled = r.Dropped(), r.Filled()
-	return table, err
+	defer s.record(r, len(r.Layout().Notes))
+	return matio.ReadAll[T](r)
+}
+
+// record keeps what a reading found, which began with so many notes.
+func (s *Source) record(r *matio.Reader, firstNotes int) {
+	s.Dropped, s.Filled, s.LateNotes = r.Dropped(), r.Filled(), r.Layout().Notes[firstNotes:]
 }
 
 // Blocks reads the table a few megabytes at a time, the next block while the
@@ -72,17 +117,18 @@ func Blocks[T linalg.Float](ctx context.Context, s *Source, o matio.Options) ite
 			yield(matio.Table[T]{}, err)
 			return
 		}
+		firstNotes := len(r.Layout().Notes)
 		for block, err := range readAhead(matio.Blocks[T](r)) {
 			if !yield(block, err) || err != nil {
 				return
 			}
 		}
-		s.Dropped, s.Filled = r.Dropped(), r.Filled()
+		s.record(r, firstNotes)
 	}
 }
 
 func (s *Source) reader(ctx context.Context, o matio.Options) (*matio.Reader, error) {
-	o.Name = s.Name
+	o = s.complete(o)
 	unread := s.unread
 	s.unread = nil
 	if unread.serves(o) {
@@ -92,24 +138,26 @@ func (s *Source) reader(ctx context.Context, o matio.Options) (*matio.Reader, er
 	return matio.NewReader(s.bytes(&meter{ctx: ctx, report: s.OnProgress}), o)
 }
 
-// blockReader first does what reading in blocks cannot do in one pass: finding
-// the means that fill gaps, and seeking in a column-order array.
-func (s *Source) blockReader(ctx context.Context, o matio.Options) (*matio.Reader, error) {
-	needsMeans := o.Missing == matio.MissingMean && o.Fill == nil
-	needsSeeking := false
-	if s.rest != nil && s.IsNPY() {
-		layout, err := s.Layout(ctx, o)
-		if err != nil {
-			return nil, err
-		}
-		needsSeeking = !layout.Streams
+// allowBlocks copies a stream of NPY to a file if its rows need seeking.
+func (s *Source) allowBlocks(ctx context.Context, o matio.Options) error {
+	if s.rest == nil || !s.IsArray() {
+		return nil
 	}
-	if needsMeans || needsSeeking {
+	if layout, err := s.Layout(ctx, o); err != nil || layout.Streams {
+		return err
+	}
+	return s.spool(ctx)
+}
+
+// blockReader first finds the means that fill gaps, which takes a pass of its own.
+func (s *Source) blockReader(ctx context.Context, o matio.Options) (*matio.Reader, error) {
+	if err := s.allowBlocks(ctx, o); err != nil {
+		return nil, err
+	}
+	if o.Missing == matio.MissingMean && o.Fill == nil {
 		if err := s.Keep(ctx); err != nil {
 			return nil, err
 		}
-	}
-	if needsMeans {
 		r, err := s.reader(ctx, o)
 		if err != nil {
 			return nil, err

@@ -1,7 +1,6 @@
 package lex
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -32,9 +31,6 @@ func (g Gaps) Has(cell []byte) bool { return isAmong(cell, usualGaps) || g.HasOw
 
 // HasOwn reports whether cell is one of the file's words for a gap.
 func (g Gaps) HasOwn(cell []byte) bool { return isAmong(cell, g.Words) }
-
-// HasNumber reports whether v stands for a gap.
-func (g Gaps) HasNumber(v float64) bool { return slices.Contains(g.Numbers, v) }
 
 func isAmong(cell []byte, words []string) bool {
 	for _, word := range words {

@@ -23,7 +23,7 @@ type Dialect struct {
 }
 
 // Separators names the delimiter, in the plural.
-func (d Dialect) Separators() string {
+func (d *Dialect) Separators() string {
 	names := map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", Blanks: "spaces"}
 	return cmp.Or(names[d.Delimiter], fmt.Sprintf("%q", d.Delimiter))
 }
@@ -35,11 +35,11 @@ type Field struct {
 	Malformed bool // text follows the closing quote
 }
 
-func (d Dialect) isPadding(c byte) bool { return c == ' ' || c == '\t' && d.Delimiter != '\t' }
+func isPadding(c, delimiter byte) bool { return c == ' ' || c == '\t' && delimiter != '\t' }
 
 // SkipPadding returns the first position from pos on that is not padding.
-func (d Dialect) SkipPadding(line []byte, pos int) int {
-	for pos < len(line) && d.isPadding(line[pos]) {
+func SkipPadding(line []byte, pos int, delimiter byte) int {
+	for pos < len(line) && isPadding(line[pos], delimiter) {
 		pos++
 	}
 	return pos
@@ -47,9 +47,9 @@ func (d Dialect) SkipPadding(line []byte, pos int) int {
 
 // Next returns the field at line[pos] and the position of the one after it. It
 // reports false past the last.
-func (d Dialect) Next(line []byte, pos int) (f Field, next int, ok bool) {
+func (d *Dialect) Next(line []byte, pos int) (f Field, next int, ok bool) {
 	isWord := d.Words && pos == 0
-	pos = d.SkipPadding(line, pos)
+	pos = SkipPadding(line, pos, d.Delimiter)
 	if pos > len(line) || pos == len(line) && d.Delimiter == Blanks {
 		return Field{}, pos, false
 	}
@@ -73,7 +73,7 @@ func (d Dialect) Next(line []byte, pos int) (f Field, next int, ok bool) {
 	return f, end + 1, true
 }
 
-func (d Dialect) fieldEnd(line []byte, pos int) int {
+func (d *Dialect) fieldEnd(line []byte, pos int) int {
 	for pos < len(line) && line[pos] != d.Delimiter && (d.Delimiter != Blanks || line[pos] != '\t') {
 		pos++
 	}
@@ -82,9 +82,9 @@ func (d Dialect) fieldEnd(line []byte, pos int) int {
 
 // wordEnd goes on to the first number, since a few of GloVe's words, such as
 // ". . .", have spaces in them.
-func (d Dialect) wordEnd(line []byte, pos int) int {
+func (d *Dialect) wordEnd(line []byte, pos int) int {
 	for end := d.fieldEnd(line, pos); ; {
-		start := d.SkipPadding(line, end)
+		start := SkipPadding(line, end, d.Delimiter)
 		next := d.fieldEnd(line, start)
 		if _, isNumber := ParsePlain(line[start:next]); isNumber || start == next {
 			return end
@@ -102,7 +102,7 @@ func trim(text []byte) []byte {
 }
 
 // closingQuote returns the index of the first quote that is not escaped, or -1.
-func (d Dialect) closingQuote(s []byte) int {
+func (d *Dialect) closingQuote(s []byte) int {
 	for i := 0; ; i++ {
 		n := bytes.IndexByte(s[i:], d.Quote)
 		if n < 0 {
@@ -120,7 +120,7 @@ func (d Dialect) closingQuote(s []byte) int {
 }
 
 // unescape drops the character that escapes each quote.
-func (d Dialect) unescape(text []byte) []byte {
+func (d *Dialect) unescape(text []byte) []byte {
 	if bytes.IndexByte(text, d.Quote) < 0 {
 		return text
 	}
@@ -143,7 +143,7 @@ func AppendQuoted(out []byte, text string) []byte {
 }
 
 // Fields yields the fields of line from pos on.
-func (d Dialect) Fields(line []byte, pos int) iter.Seq[Field] {
+func (d *Dialect) Fields(line []byte, pos int) iter.Seq[Field] {
 	return func(yield func(Field) bool) {
 		for f, next, ok := d.Next(line, pos); ok && yield(f); {
 			f, next, ok = d.Next(line, next)
@@ -153,7 +153,7 @@ func (d Dialect) Fields(line []byte, pos int) iter.Seq[Field] {
 
 // Count returns how many fields line has from pos on, and how many are left
 // without the empty ones at its end.
-func (d Dialect) Count(line []byte, pos int) (all, used int) {
+func (d *Dialect) Count(line []byte, pos int) (all, used int) {
 	for f := range d.Fields(line, pos) {
 		all++
 		if len(f.Text) > 0 || f.Malformed {
@@ -165,7 +165,7 @@ func (d Dialect) Count(line []byte, pos int) (all, used int) {
 
 // IsEmpty reports whether line holds no text. A lone "" is not an empty row: it
 // is how a table of one column writes a missing value.
-func (d Dialect) IsEmpty(line []byte) bool {
+func (d *Dialect) IsEmpty(line []byte) bool {
 	if len(line) > 0 && line[0]-'0' <= 9 {
 		return false
 	}
@@ -181,9 +181,9 @@ func (d Dialect) IsEmpty(line []byte) bool {
 
 // IsComment reports whether line is a remark or a Markdown code fence. Without
 // its space, a hash may start data such as #DIV/0! or #17.
-func (d Dialect) IsComment(line []byte) bool {
+func (d *Dialect) IsComment(line []byte) bool {
 	if d.ARFF {
-		return bytes.HasPrefix(line[d.SkipPadding(line, 0):], []byte("%"))
+		return bytes.HasPrefix(line[SkipPadding(line, 0, d.Delimiter):], []byte("%"))
 	}
 	return !d.Words && (string(line) == "#" || bytes.HasPrefix(line, []byte("# ")) || bytes.HasPrefix(line, []byte("```")))
 }

@@ -130,9 +130,9 @@ func (f *finder) search(text []byte, from int) {
 }
 
 // startsField reports whether a field starts after the given part of a record.
-func (d Dialect) startsField(before []byte) bool {
+func (d *Dialect) startsField(before []byte) bool {
 	n := len(before)
-	for n > 0 && d.isPadding(before[n-1]) {
+	for n > 0 && isPadding(before[n-1], d.Delimiter) {
 		n--
 	}
 	return n == 0 || before[n-1] == d.Delimiter

@@ -152,7 +152,7 @@ func cutIndex(text []byte) (index int, rest []byte) {
 	for ; n < len(text) && text[n]-'0' <= 9 && value <= math.MaxInt32; n++ {
 		value = 10*value + int64(text[n]-'0')
 	}
-	end := lex.Dialect{}.SkipPadding(text, n)
+	end := lex.SkipPadding(text, n, lex.Blanks)
 	if value > math.MaxInt32 || end == n && n < len(text) {
 		return -1, nil
 	}

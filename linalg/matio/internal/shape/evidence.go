@@ -119,10 +119,14 @@ func (l line) isPandasNames() bool {
 	return len(l.below) >= 20 && l.isAloneWhole() && l.width == l.numbers && !slices.IsSorted(l.numbersIn(l.below, 0))
 }
 
-func (l line) mayBePandasNames() bool {
+// mayNumberColumns reports whether l counts the columns, and is somewhat unlike the rows below.
+func (l line) mayNumberColumns() bool {
 	names := l.values()
-	if !countsFrom(0, names) || l.Delimiter == lex.Blanks && l.width > 1 {
+	if l.Delimiter == lex.Blanks && l.width > 1 {
 		return false
+	}
+	if !countsFrom(0, names) {
+		return countsFrom(1, names) && len(names) >= 3 && len(l.below) >= 3 && l.isAloneWhole()
 	}
 	if len(names) == 1 {
 		return l.width == 1 && len(l.below) >= 4 && l.isAloneWhole()

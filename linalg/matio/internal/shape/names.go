@@ -38,9 +38,9 @@ func (s *sample) nameColumns(header []cell) []string {
 var (
 	// patient_id, "Sample ID", PassengerId, id_ref; but not acid or LIPID.
 	idOfSomething = regexp.MustCompile(`(?i:[\pL\d][ _.-](id|identifier)$|^id[ _.-]\pL)|\p{Ll}I[dD]$`)
-	plainID       = regexp.MustCompile(`(?i)^(_?id|identifier|row_?names?|(row|case|sample|subject|patient|record|user|customer|serial)[ _.-]?(id|no\.?|nr\.?|number))$`)
+	plainID       = regexp.MustCompile(`(?i)^(_?id|identifier|row(_?names?)?|(row|case|sample|subject|patient|record|user|customer|serial)[ _.-]?(id|no\.?|nr\.?|number))$`)
 	// These could also name a measurement: NO is a gas, and an index may be one of prices.
-	counterName = regexp.MustCompile(`(?i)^(index|idx|no\.?|nr\.?|#|number|row|case|sample|subject|patient)$`)
+	counterName = regexp.MustCompile(`(?i)^(index|idx|no\.?|nr\.?|#|number|case|sample|subject|patient)$`)
 )
 
 // isIdentifier reports whether column j names rows by whole numbers. The vaguer
@@ -49,7 +49,9 @@ func (s *sample) isIdentifier(name string, j int) bool {
 	const nearlyAll = 0.9 // real files repeat a few
 	switch {
 	case counterName.MatchString(name):
-		return len(s.rows) > 2 && s.countsRows(s.rows, j)
+		values := s.numbersIn(s.rows, j)
+		isFiltered := len(values) >= 10 && isMonotone(values) && !slices.ContainsFunc(values, isFraction)
+		return len(values) > 2 && s.countsRows(s.rows, j) || isFiltered
 	case idOfSomething.MatchString(name), plainID.MatchString(name) && s.distinctShare(s.rows, j) >= nearlyAll:
 		return !slices.ContainsFunc(s.numbersIn(s.rows, j), isFraction)
 	}

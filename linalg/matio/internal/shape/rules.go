@@ -78,8 +78,8 @@ var firstRowRules = []rule{
 		doubt:   "this is not a number; correct it or, if this line names the columns, state that there is a header",
 	},
 	{
-		name: "perhaps pandas' names, years or a scale", example: "land,2019,2020\na,1,2\nb,4,3\nc,5,7\n", verdict: undecidable,
-		applies: func(l line) bool { return l.mayBePandasNames() || l.mayBeScale() },
+		name: "perhaps column numbers, years or a scale", example: "land,2019,2020\na,1,2\nb,4,3\nc,5,7\n", verdict: undecidable,
+		applies: func(l line) bool { return l.mayNumberColumns() || l.mayBeScale() },
 		doubt:   "the numbers on this line may be the names of the columns; state whether there is a header",
 	},
 }
