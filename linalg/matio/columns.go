@@ -98,7 +98,7 @@ func (c *columns) choose(o Options) (selection, error) {
 
 	switch {
 	case len(s.numeric) == 0 && s.codes != nil:
-		return s, fault.New(ErrEmpty, "no numeric column is left but for the identifiers or classes %s; pick them to analyse them", fault.Listed(c.namesOf(s.codes)))
+		return s, fault.New(ErrEmpty, "no numeric column is left but for %s, taken for identifiers, classes or dates; pick them to analyse them", fault.Listed(c.namesOf(s.codes)))
 	case len(s.numeric) == 0:
 		return s, fault.New(ErrEmpty, "no numeric column is left")
 	case len(o.Features) > 0 && len(s.numeric) != len(o.Features):
@@ -173,7 +173,7 @@ func (c *columns) remark(t *shape.Table, s selection, l *Layout) {
 	}
 	note("left out for having no values", s.empty)
 	note("read as text, since most values are not plain numbers", where(s.text, t.HoldsQuantities))
-	note("carried along as identifiers or classes, and not analysed unless picked", s.codes)
+	note("carried along as identifiers, classes or dates, and not analysed unless picked", s.codes)
 	note("read as data, but counts the rows as an identifier would", where(s.numeric, t.CountsRows))
 	if j := t.Identifier(s.textAndLabel()); j >= 0 {
 		l.Identifier = columnName(c.names, j)

@@ -34,7 +34,7 @@ func (r *Reader) open(raw io.Reader) error {
 	if err := in.checkNotForeign(); err != nil {
 		return err
 	}
-	text, err := r.options.decode(in.stream)
+	text, err := r.options.decode(in)
 	if err != nil {
 		return err
 	}

@@ -102,7 +102,10 @@ func (o Options) maxBytes() int64 {
 }
 
 // decode returns in as UTF-8.
-func (o Options) decode(in io.Reader) (io.Reader, error) {
+func (o Options) decode(in input) (io.Reader, error) {
+	if o.Encoding == "" && (in.start == "" || in.start[0] < utf8.RuneSelf) {
+		return in.stream, nil // with no byte-order mark, decoding would only copy
+	}
 	var decoder transform.Transformer = transform.Nop
 	if o.Encoding != "" {
 		encoding, err := htmlindex.Get(o.Encoding)
@@ -111,7 +114,7 @@ func (o Options) decode(in io.Reader) (io.Reader, error) {
 		}
 		decoder = encoding.NewDecoder()
 	}
-	return transform.NewReader(in, unicode.BOMOverride(decoder)), nil
+	return transform.NewReader(in.stream, unicode.BOMOverride(decoder)), nil
 }
 
 // hints returns what o states about the shape of a text table.

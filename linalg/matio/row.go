@@ -25,6 +25,7 @@ type rowFormat struct {
 type target struct {
 	role  role
 	index int32 // among the numeric columns, or among the text columns
+	run   int32 // how many columns from this one on are numbers that go side by side
 }
 
 type role uint8
@@ -41,10 +42,15 @@ const (
 func (c *columns) targets(chosen selection) []target {
 	t := make([]target, len(c.kinds))
 	for k, j := range chosen.numeric {
-		t[j] = target{asNumber, int32(k)}
+		t[j] = target{role: asNumber, index: int32(k), run: 1}
+	}
+	for j := len(t) - 2; j >= 0; j-- {
+		if t[j].run > 0 && t[j+1].index == t[j].index+1 {
+			t[j].run += t[j+1].run
+		}
 	}
 	for k, j := range chosen.textAndLabel() {
-		t[j] = target{asText, int32(k)}
+		t[j] = target{role: asText, index: int32(k)}
 	}
 	for _, j := range chosen.empty {
 		t[j].role = expectedEmpty
@@ -90,15 +96,15 @@ func (p *rowParser[T]) parse(line []byte, spansLines bool, i int) (rowState, *fa
 		return 0, fault.New(ErrSyntax, "a quote opens here and closes on a later line, but each line is a whole row; remove the quotes, or write them as \"\" inside quotes")
 	}
 	row, state, pos := p.out.row(i), rowWhole, 0
-	delimiter, mark := p.Delimiter, p.notation.Mark
-	if mark == delimiter {
+	mark := p.notation.Mark
+	if mark == p.Delimiter {
 		mark = '\n' // a number with a mark is then in quotes, and "5,6" is two numbers
 	}
-	for j, t := range p.targets {
-		if t.role == asNumber { // nearly every cell is a plain number up to the delimiter
-			v, end, ok := lex.ScanNumber(line, lex.SkipPadding(line, pos, delimiter), mark)
-			if ok && (end == len(line) || line[end] == delimiter) && math.Abs(v) <= p.largest && !slices.Contains(p.gaps.Numbers, v) {
-				row[t.index], pos = T(v), end+1
+	for j := 0; j < len(p.targets); {
+		if t := p.targets[j]; t.run > 0 {
+			n, next := p.scanPlain(row[t.index:t.index+t.run], line, pos, mark)
+			j, pos = j+n, next
+			if n == int(t.run) {
 				continue
 			}
 		}
@@ -106,14 +112,14 @@ func (p *rowParser[T]) parse(line []byte, spansLines bool, i int) (rowState, *fa
 		if !ok {
 			return p.reject(line, j, nil)
 		}
-		switch err := p.store(f, t, i); {
+		switch err := p.store(f, p.targets[j], i); {
 		case err == nil:
 		case err == errGap && p.missing != MissingError, err == errMissingLabel && p.missing == MissingDrop:
 			state = rowGapped
 		default:
 			return p.reject(line, j, err)
 		}
-		pos = next
+		j, pos = j+1, next
 	}
 	if pos < len(line) {
 		if _, extra := p.Count(line, pos); extra > 0 {
@@ -121,6 +127,19 @@ func (p *rowParser[T]) parse(line []byte, spansLines bool, i int) (rowState, *fa
 		}
 	}
 	return state, nil
+}
+
+// scanPlain fills dst as far as the cells from pos on are plain numbers up to a
+// delimiter, as nearly all are. It returns how many, and where the next cell starts.
+func (p *rowParser[T]) scanPlain(dst []T, line []byte, pos int, mark byte) (n, next int) {
+	for n = range dst {
+		v, end, ok := lex.ScanNumber(line, lex.SkipPadding(line, pos, p.Delimiter), mark)
+		if !ok || end < len(line) && line[end] != p.Delimiter || v > p.largest || v < -p.largest || slices.Contains(p.gaps.Numbers, v) {
+			return n, pos
+		}
+		dst[n], pos = T(v), end+1
+	}
+	return len(dst), pos
 }
 
 // store puts any field in its place in row i.

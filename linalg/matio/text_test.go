@@ -85,6 +85,7 @@ func TestOneTableSavedManyWays(t *testing.T) {
 		"NumPy's header":        "# " + with(",", " "),
 		"Excel's hint":          "sep=;\n" + with(",", ";"),
 		"units":                 with("kind\n", "kind\ncm,kg,\n"),
+		"no units":              with("kind\n", "kind\n-,-,\n"),
 		"footer":                clean + "\n(3 rows)\nSource: the lab,,\n",
 		"totals":                clean + "9.5,8.25,Total\n3.17,2.75,Mean\n",
 		"empty first column":    "," + strings.TrimSuffix(with("\n", "\n,"), ","),

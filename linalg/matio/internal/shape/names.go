@@ -24,7 +24,7 @@ func (s *sample) nameColumns(header []cell) []string {
 			name, s.kinds[0] = rowNamesName, Text
 		case name == "":
 			name = fmt.Sprint("column ", j+1)
-		case s.kinds[j] == Numeric && s.width > 1 && s.isIdentifier(name, j):
+		case s.kinds[j] == Numeric && s.width > 1 && (s.isIdentifier(name, j) || s.isDate(name, j)):
 			s.kinds[j] = Code
 		}
 		for base := name; repeats[name] > 0; repeats[base]++ {
@@ -56,6 +56,14 @@ func (s *sample) isIdentifier(name string, j int) bool {
 		return !slices.ContainsFunc(s.numbersIn(s.rows, j), isFraction)
 	}
 	return false
+}
+
+var dateName = regexp.MustCompile(`(?i)(^|[ _.-])(date|datum|day|datetime|timestamp)$|^date[ _.-]`)
+
+// isDate reports whether column j is named as a date and holds a spreadsheet's
+// day numbers from 1954 to 2064, as a date column that has lost its format does.
+func (s *sample) isDate(name string, j int) bool {
+	return dateName.MatchString(name) && !slices.ContainsFunc(s.numbersIn(s.rows, j), func(v float64) bool { return v < 20_000 || v > 60_000 })
 }
 
 // Identifier returns the first of columns that tells the sampled rows apart and

@@ -36,7 +36,7 @@ type Kind uint8
 const (
 	Numeric Kind = iota
 	Text
-	Code  // numbers that name a row or a class, and measure nothing
+	Code  // numbers that name a row, a class or a day, and measure nothing
 	Empty // no value in the rows that were sampled
 )
 

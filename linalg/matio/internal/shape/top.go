@@ -94,13 +94,19 @@ func (l line) isFullerThan(upper line) bool {
 	return score(l) > score(upper) || score(l) == score(upper) && (upper.comment || upper.line < l.line-1)
 }
 
-// givesUnits reports whether a line under the header has only more words.
+// givesUnits reports whether a line under the header has more words, or dashes for
+// no unit, and no number. Dashes beside a row's name are a sample's gaps.
 func (l line) givesUnits() bool {
 	if l.comment || !l.fits(l.row) {
 		return false
 	}
 	count := l.tally(l.cells)
-	return count[number] == 0 && count[word] > 1
+	hasDash, hasName := false, false
+	for j, c := range l.cells[:l.width] {
+		hasDash = hasDash || string(c.Text) == "-"
+		hasName = hasName || l.kinds[j] == Text && c.kind == word
+	}
+	return count[number] == 0 && count[word]+count[gap] > 1 && (count[word] > 1 || !hasName && (hasDash || count[word] == 1))
 }
 
 // namesOtherColumns reports whether l stands right above the data and has names,
