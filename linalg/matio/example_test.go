@@ -55,3 +55,19 @@ func ExampleCSVWriter() {
 	// "a, b",0.5,-1
 	// '=1+1,2,1e-09
 }
+
+func ExampleOptions_transpose() {
+	const file = "gene\ts1\ts2\ts3\ntissue\tliver\tliver\tlung\nTP53\t5\t-999\t7\nMYC\t1\t2\t3\n"
+	table, err := matio.Read[float64](strings.NewReader(file), matio.Options{
+		Transpose: true, Label: "tissue", NA: []string{"-999"}, Missing: matio.MissingDrop,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for i := range table.Data.Rows() {
+		fmt.Println(table.RowNumber(i), table.Text[0][i], table.Labels[i], table.Data.Row(i))
+	}
+	// Output:
+	// 1 s1 liver [5 1]
+	// 3 s3 lung [7 3]
+}

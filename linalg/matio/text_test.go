@@ -1,6 +1,7 @@
 package matio_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/csv"
 	"errors"
@@ -142,6 +143,16 @@ func TestShapes(t *testing.T) {
 		{name: "three decimals", text: "1,234;2,500\n", want: rows{{1.234, 2.5}}},
 		{name: "quotes", text: "1,\"a,\"\"b\"\"\r\nc\"\n2,5\" pipe\n", want: rows{{1}, {2}}, texts: []names{{"a,\"b\"\r\nc", `5" pipe`}}},
 		{name: "class called total", text: "1,total\n2,part\n3,total\n", want: rows{{1}, {2}, {3}}, texts: []names{{"total", "part", "total"}}},
+		{name: "class called average", text: "x,k\n1,poor\n9,good\n4,average\n", want: rows{{1}, {9}, {4}}, names: names{"x"}, texts: []names{{"poor", "good", "average"}}},
+		{name: "label at the mean", text: "x,k\n1,poor\n9,good\n5,average\n", options: options{Label: "k"}, want: rows{{1}, {9}, {5}}, names: names{"x"}},
+		{name: "label called total", text: "x,k\n1,none\n9,partial\n5,total\n", options: options{Label: "k"}, want: rows{{1}, {9}, {5}}, names: names{"x"}},
+		{name: "total under an identifier", text: "id,x\n7,1\n8,2\nTotal,3\n", want: rows{{1}, {2}}, names: names{"x"}, texts: []names{{"7", "8"}}},
+		{name: "escaped quote", text: "\"n\",\"x\"\n\"5\\\", round\",1\n\"b\",2\n", want: rows{{1}, {2}}, names: names{"x"}, texts: []names{{`5", round`, "b"}}},
+		{name: "final backslash", text: "\"C:\\\" 1 2\n\"D:\\\" 3 4\n", want: rows{{1, 2}, {3, 4}}, texts: []names{{`C:\`, `D:\`}}},
+		{name: "any token as a word", text: "the 1 2\n# 3 4\n2010 5 6\n\"\" 7 8\nof 9 1\ntotal 25 21\n", want: rows{{1, 2}, {3, 4}, {5, 6}, {7, 8}, {9, 1}, {25, 21}}, texts: []names{{"the", "#", "2010", `""`, "of", "total"}}},
+		{name: "numbered nodes", text: "2 2\n7 .1 .2\n9 .3 .4\n", want: rows{{.1, .2}, {.3, .4}}, texts: []names{{"7", "9"}}},
+		{name: "ditto marks", text: "n x y\na 1 2\n\" 3 4\n\" 5 6\n", want: rows{{1, 2}, {3, 4}, {5, 6}}, names: names{"x", "y"}, texts: []names{{"a", `"`, `"`}}},
+		{name: "row commented out", text: "id,x\n7,1\n# 8,2\n9,3\n", want: rows{{1}, {3}}, names: names{"x"}, texts: []names{{"7", "9"}}},
 		{name: "hash in a label", text: "n,x\n#1,2\n#2,3\n", want: rows{{2}, {3}}, names: names{"x"}, texts: []names{{"#1", "#2"}}},
 		{name: "composed accents", text: "1,e\u0301\n2,é\n", want: rows{{1}, {2}}, texts: []names{{"é", "é"}}},
 		{name: "empty column", text: "x,y,z\n1,,2\n3,,4\n", want: rows{{1, 2}, {3, 4}}, names: names{"x", "z"}},
@@ -233,6 +244,10 @@ func TestChoosingColumns(t *testing.T) {
 		message    string
 	}{
 		{name: "pick", text: named, options: options{Columns: names{"c", "1"}}, first: []float64{3, 1}},
+		{name: "range of names", text: named, options: options{Columns: names{"b:class"}}, first: []float64{2, 3, 0}},
+		{name: "names with hyphens", text: "a-1,a-2,a-3\n1,2,3\n", options: options{Columns: names{"a-2-a-3"}}, first: []float64{2, 3}},
+		{name: "range of numeric names", text: "n,900,902,904\n1,2,3,4\n", options: options{Header: matio.HeaderPresent, Columns: names{"900-902"}}, first: []float64{2, 3}},
+		{name: "backward range", text: named, options: options{Columns: names{"c:b"}}, message: "runs backwards"},
 		{name: "range", text: named, options: options{Columns: names{"2-4"}, Exclude: names{"C"}}, first: []float64{2, 0}},
 		{name: "numeric label", text: named, options: options{Label: "class"}, first: []float64{1, 2, 3}, labels: names{"0", "1"}},
 		{name: "last", text: bare, options: options{Label: "last"}, first: []float64{7, 2, 3}, labels: names{"0", "1"}},
@@ -413,13 +428,17 @@ func FuzzRead(f *testing.F) {
 		"x,y,kind\n1.5,-2,a\n3,4e2,\"b\n\"\"c\"\n", "1 0\r\n6 2", "Title;;\n;a;b\n0;1,5;NA\n1;1.234,5;2\n",
 		"# x y\n\"a\" 1 2\n\"b\" 3 4", "0,1,2\n.1,.2,.3\n", "\xff\xfe1\x00\t\x002\x00",
 		string(npyFile("<f4", true, "2, 1, 2", make([]byte, 16))),
+		arff, "2 2\n\" 1 2\n, 3 4\n", "%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 3\n",
+		gzipped("x,y\n1,2\n"), zipped(zip.Deflate, "x.npy", string(npyFile("<f4", true, "2, 2", make([]byte, 16)))),
 	} {
 		f.Add([]byte(seed), uint8(i*37))
+		f.Add([]byte(seed), uint8(81))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, choice uint8) {
 		o := options{Missing: matio.Missing(choice % 3), Header: matio.Header(choice / 3 % 3), MaxBytes: 1 << 24}
 		o.Label = names{"", "last", "1"}[choice/9%3]
 		o.Decimal = []rune{0, '.', ','}[choice/27%3]
+		o.Transpose, o.Carry = choice/81 == 1, choice/81 == 2
 		table, err := matio.Read[float64](bytes.NewReader(data), o)
 		piped, pipedErr := matio.Read[float64](pipe(bytes.NewReader(data)), o)
 		if err != nil {

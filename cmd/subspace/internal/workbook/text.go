@@ -46,7 +46,7 @@ func (s *Sheet) WriteText(w io.Writer) (err error) {
 	var abandoned atomic.Bool
 	defer abandoned.Store(true)
 	part, wellFormed := s.part(), make(chan error, 1)
-	go func() { wellFormed <- checkXML(part, &abandoned) }()
+	go func() { wellFormed <- s.checkXML(part, &abandoned) }()
 
 	var shown [][]string
 	width := 1
@@ -135,7 +135,7 @@ func (s *Sheet) part() *unpack.Member {
 
 // checkXML reads a sheet to its end. excelize takes any fault in the XML for the
 // end of the rows, and would lose the rest without a word.
-func checkXML(part *unpack.Member, abandoned *atomic.Bool) error {
+func (s *Sheet) checkXML(part *unpack.Member, abandoned *atomic.Bool) error {
 	if part == nil {
 		return errors.New("the sheet is missing")
 	}
@@ -144,6 +144,7 @@ func checkXML(part *unpack.Member, abandoned *atomic.Bool) error {
 		return err
 	}
 	decoder := xml.NewDecoder(in)
+	decoder.CharsetReader = s.file.CharsetReader
 	for err == nil && !abandoned.Load() {
 		_, err = decoder.Token()
 	}

@@ -31,6 +31,12 @@ var footerRules = []rule{
 			return l.isPadded() && j < l.width && (l.kinds[j] != Text || remark.Match(l.cells[j].Text))
 		},
 	},
+	{
+		name: "a few words, with no name and no number", example: "a,1,2,3,4\nb,3,4,5,6\n,see,notes,,\n", verdict: title,
+		applies: func(l line) bool {
+			return l.numbers == 0 && l.words > 0 && 2*l.words < l.width && !l.cells[0].hasText() && l.kinds[0] == Text
+		},
+	},
 }
 
 var (

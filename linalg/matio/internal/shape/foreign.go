@@ -15,7 +15,8 @@ var foreignText = []struct {
 }{
 	{"JSON, or a printed array", regexp.MustCompile(`^\s*(\{\s*"|\[\s*[\[{])`)},
 	{"HTML or XML", regexp.MustCompile(`(?i)^\s*<(\?xml|!doctype|html|table)\b`)},
-	{"LIBSVM's sparse format", regexp.MustCompile(`^(#.*\n)*[-+.\d]+( qid:\d+)?( +[1-9]?\d*:[-+.\deE]+){2,}[^\n]*\n[-+.\d]+( qid:\d+)? +\d+:`)},
+	{"LIBSVM's sparse format", regexp.MustCompile(`^(\s*#.*\n)*\s*[-+.,\d]+( qid:\d+)?([ \t]+(0|[1-9]\d*):[-+.\deE]+){2,}[ \t]*[#\r\n]`)},
+	{"a Harwell-Boeing matrix", regexp.MustCompile(`^.*\n[ \d\r]+\n(?i:[rcpi][suhzr][ae]) +\d+ +\d+ +\d+`)},
 	{"a Git LFS pointer to a file", regexp.MustCompile(`^version \S+git-lfs`)},
 }
 

@@ -18,7 +18,7 @@ func (t *Table) HoldsQuantities(j int) bool {
 			like++
 		}
 	}
-	return t.Kinds[j] == Text && 4*like > all && !t.Dialect.Words && (t.Names == nil || t.Names[j] != rowNamesName)
+	return t.Kinds[j] == Text && 4*like > all && !t.Dialect.Words && !t.Dialect.ARFF && (t.Names == nil || t.Names[j] != rowNamesName)
 }
 
 // CountsRows reports whether numeric column j may be meant as an identifier.

@@ -39,7 +39,9 @@ var lineRules = []rule{
 	},
 	{
 		name: "mostly words, and not as wide as the table", example: "Trial of May 2019\n1 2\n3 4\n", verdict: title,
-		applies: func(l line) bool { return !l.fits(l.row) && l.words > l.numbers },
+		applies: func(l line) bool {
+			return !l.fits(l.row) && (l.words > l.numbers || l.words == l.numbers && l.words > 1)
+		},
 	},
 	{
 		name: "one text, padded with empty cells", example: "Results,,\n1,2,3\n", verdict: title,
