@@ -27,7 +27,7 @@ var ErrDamaged = errors.New("the compressed file is cut short or damaged")
 
 // Tables of measurements shrink 2 to 10 times, and counts that are nearly all
 // zero a few hundred times. Only one repeated pattern reaches deflate's 1,032.
-const maxRatio, allowance = 500, 256 << 20
+const maxRatio, allowance = 500, 64 << 20
 
 // Check returns errs.TooLarge if packed bytes may not expand to size.
 func Check(size uint64, packed int64) error {

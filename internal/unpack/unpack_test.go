@@ -49,7 +49,7 @@ func TestGzipStopsAtTheLimit(t *testing.T) {
 	eightGiB := bytes.Repeat(gzipped(make([]byte, 8<<20)), 1024)
 	n, err := drain(bytes.NewReader(eightGiB))
 	assert.ErrorIs(t, err, errs.TooLarge)
-	assert.Less(t, n, int64(600<<20))
+	assert.Less(t, n, int64(200<<20))
 }
 
 func TestGzipTellsDamageFromAFailedRead(t *testing.T) {

@@ -133,6 +133,8 @@ func TestShapes(t *testing.T) {
 		{name: "pandas' default names", text: ",0,1\n0,1,2\n1,3,4\n", want: rows{{1, 2}, {3, 4}}, names: names{"0", "1"}, texts: []names{{"0", "1"}}},
 		{name: "pandas without index", text: "0,1,2\n" + strings.Repeat("1.0,.5,2.5\n", 4), want: rows{{1, .5, 2.5}, {1, .5, 2.5}, {1, .5, 2.5}, {1, .5, 2.5}}, names: names{"0", "1", "2"}},
 		{name: "stated header", text: "400,410\n1,2\n", options: options{Header: matio.HeaderPresent}, want: rows{{1, 2}}, names: names{"400", "410"}},
+		{name: "stated header under a title", text: "Trial\n\nland,2010\na,1\na,2\n", options: options{Header: matio.HeaderPresent}, want: rows{{1}, {2}}, names: names{"2010"}, texts: []names{{"a", "a"}}},
+		{name: "stated short header", text: "x y\n\na 1 2\na 3 4\n", options: options{Header: matio.HeaderPresent}, want: rows{{1, 2}, {3, 4}}, names: names{"x", "y"}, texts: []names{{"a", "a"}}},
 		{name: "stated lack of one", text: "2019,2020\n1,2\n3,4\n5,7\n", options: options{Header: matio.HeaderAbsent}, want: rows{{2019, 2020}, {1, 2}, {3, 4}, {5, 7}}},
 		{name: "stated delimiter", text: "1:2\n3:4\n", options: options{Delimiter: ':'}, want: rows{{1, 2}, {3, 4}}},
 		{name: "repeated names", text: "x,x,x.1\n1,2,3\n", want: rows{{1, 2, 3}}, names: names{"x", "x.1", "x.1.1"}},

@@ -102,7 +102,7 @@ func TestLimits(t *testing.T) {
 	assert.ErrorIs(t, writeText(io.Discard, withRows(twoRows, claim)), errs.TooLarge)
 
 	const cell = `<row><c t="str"><v>a</v></c></row>`
-	farRight := `<row r="1"><c r="XFD1"><v>1</v></c></row>` + strings.Repeat(cell, 30_000)
+	farRight := `<row r="1"><c r="XFD1"><v>1</v></c></row>` + strings.Repeat(cell, 10_000)
 	assert.ErrorIs(t, writeText(io.Discard, withRows(farRight)), errs.TooLarge)
 }
 

@@ -101,7 +101,7 @@ func (s *sample) outdoes(rival *sample) bool {
 
 // wordVectorStart matches a word and two numbers, under word2vec's line of the
 // numbers of rows and of dimensions if there is one.
-var wordVectorStart = regexp.MustCompile(`^(?:(\d+) (\d+) *[\r\n]+)?[^ \t\r\n]+ [-+.\deE]+ [-+.\d]`)
+var wordVectorStart = regexp.MustCompile(`^(?:(\d+) (\d+) *[\r\n]+)?([^ \t\r\n]+) [-+.\deE]+ [-+.\d]`)
 
 // sampleWordVectors returns nil unless the head is GloVe or word2vec text, in
 // which every line is a word and its numbers. Any token can be the word: a
@@ -114,6 +114,8 @@ func sampleWordVectors(head *lex.Batch, h Hints) (s *sample, promisedRows int) {
 	counted, first := start[1] != nil, 0
 	if counted {
 		first, h.Header, h.NoHeader = 1, false, true
+	} else if _, isNumber := lex.ParsePlain(start[3]); isNumber {
+		return nil, 0
 	}
 	d := lex.Dialect{Delimiter: lex.Blanks, Words: true}
 	s = newSample(split(head, d), first, d, h)

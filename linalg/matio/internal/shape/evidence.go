@@ -42,8 +42,14 @@ func (l line) areNames(cells []cell) bool {
 		return false
 	}
 	// One word may be a bad cell. It is if the line also has a class of the rows below.
-	return count[word] > 1 || l.hints.Header || !slices.ContainsFunc(l.below, func(r row) bool {
-		for j := 0; r.numbers > 0 && j < min(l.width, len(r.cells)); j++ {
+	return count[word] > 1 || l.hints.Header || !l.repeatsClass(cells)
+}
+
+// repeatsClass reports whether a text of cells comes again below it, as a class
+// does and a column's name does not.
+func (l line) repeatsClass(cells []cell) bool {
+	return slices.ContainsFunc(l.below, func(r row) bool {
+		for j := 0; r.numbers > 0 && j < min(l.width, len(cells), len(r.cells)); j++ {
 			if l.kinds[j] == Text && cells[j].hasText() && bytes.Equal(cells[j].Text, r.cells[j].Text) {
 				return true
 			}
@@ -60,10 +66,12 @@ func (l line) lacksCorner() bool {
 	if l.below[0].line == l.line+1 && l.hasRowNames() {
 		return true
 	}
-	// A title can have the right number of parts too, but it is a sentence.
+	// A title can have the right number of parts too, but it is a sentence. Even so,
+	// a stated header cannot be the next line if that has a class of the rows below.
 	isPhrase := func(c cell) bool { return !c.Quoted && bytes.IndexByte(c.Text, ' ') >= 0 }
 	isSentence := l.Delimiter == lex.Blanks || l.width == 2 || slices.ContainsFunc(l.cells, isPhrase)
-	return l.kinds[0] == Text && (l.hints.Header || !isSentence)
+	next := line{l.sample, l.below[0], l.below[1:]}
+	return l.kinds[0] == Text && (!isSentence || l.hints.Header && next.repeatsClass(next.cells))
 }
 
 // hasRowNames reports whether the first column below could be R's row names.

@@ -51,10 +51,11 @@ var (
 // Those from summary to footer are named like totals or statistics, and
 // [Table.IsSummary] tells whether they are.
 func (t *Table) Ending(b *lex.Batch, records []lex.Record) (summary, footer int) {
+	const longestLine, mostStatistics = 4 << 20, 12
 	s := t.sample
 	climb := func(from int, over func(row) bool) int {
 		for ; from > 0; from-- {
-			if text := b.Bytes(records[from-1]); !s.IsEmpty(text) && !over(s.cut(text, 0)) {
+			if text := b.Bytes(records[from-1]); len(text) > longestLine || !s.IsEmpty(text) && !over(s.cut(text, 0)) {
 				break
 			}
 		}
@@ -66,7 +67,11 @@ func (t *Table) Ending(b *lex.Batch, records []lex.Record) (summary, footer int)
 	if s.Words || s.ARFF || s.hints.Transposed {
 		return footer, footer
 	}
-	return climb(footer, func(r row) bool { return r.statistic() >= 0 }), footer
+	statistics := 0
+	return climb(footer, func(r row) bool {
+		statistics++
+		return statistics <= mostStatistics && r.statistic() >= 0
+	}), footer
 }
 
 // statistic returns the column in which r is named like a total or a statistic, or -1.
