@@ -50,7 +50,7 @@ func (m unsealed) oddFields(t testing.TB) (edits [][]byte) {
 	var fields struct{ Model map[string]any }
 	require.NoError(t, json.Unmarshal(m.parts[fieldsPart], &fields))
 	for _, key := range slices.Sorted(maps.Keys(fields.Model)) {
-		for _, odd := range []any{nil, -1, 1 << 40} {
+		for _, odd := range []any{nil, -1, int64(1 << 40)} {
 			model := maps.Clone(fields.Model)
 			model[key] = odd
 			edit, err := json.Marshal(map[string]any{"model": model})
