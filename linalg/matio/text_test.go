@@ -1,6 +1,7 @@
 package matio_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/csv"
 	"errors"
@@ -84,6 +85,11 @@ func TestOneTableSavedManyWays(t *testing.T) {
 		"comments":              "# from, the, lab\n" + with("b\n", "b\n# second day\n"),
 		"NumPy's header":        "# " + with(",", " "),
 		"Excel's hint":          "sep=;\n" + with(",", ";"),
+		"units":                 with("kind\n", "kind\ncm,kg,\n"),
+		"no units":              with("kind\n", "kind\n-,-,\n"),
+		"footer":                clean + "\n(3 rows)\nSource: the lab,,\n",
+		"totals":                clean + "9.5,8.25,Total\n3.17,2.75,Mean\n",
+		"empty first column":    "," + strings.TrimSuffix(with("\n", "\n,"), ","),
 		"code fence":            "```csv\n" + clean + "```\n",
 		"exponents":             with("1.5", "+15E-1", "4.25", "0.425D+01"),
 		"typographic":           with("-2", "−２", "6", "\u00a06"),
@@ -127,6 +133,8 @@ func TestShapes(t *testing.T) {
 		{name: "pandas' default names", text: ",0,1\n0,1,2\n1,3,4\n", want: rows{{1, 2}, {3, 4}}, names: names{"0", "1"}, texts: []names{{"0", "1"}}},
 		{name: "pandas without index", text: "0,1,2\n" + strings.Repeat("1.0,.5,2.5\n", 4), want: rows{{1, .5, 2.5}, {1, .5, 2.5}, {1, .5, 2.5}, {1, .5, 2.5}}, names: names{"0", "1", "2"}},
 		{name: "stated header", text: "400,410\n1,2\n", options: options{Header: matio.HeaderPresent}, want: rows{{1, 2}}, names: names{"400", "410"}},
+		{name: "stated header under a title", text: "Trial\n\nland,2010\na,1\na,2\n", options: options{Header: matio.HeaderPresent}, want: rows{{1}, {2}}, names: names{"2010"}, texts: []names{{"a", "a"}}},
+		{name: "stated short header", text: "x y\n\na 1 2\na 3 4\n", options: options{Header: matio.HeaderPresent}, want: rows{{1, 2}, {3, 4}}, names: names{"x", "y"}, texts: []names{{"a", "a"}}},
 		{name: "stated lack of one", text: "2019,2020\n1,2\n3,4\n5,7\n", options: options{Header: matio.HeaderAbsent}, want: rows{{2019, 2020}, {1, 2}, {3, 4}, {5, 7}}},
 		{name: "stated delimiter", text: "1:2\n3:4\n", options: options{Delimiter: ':'}, want: rows{{1, 2}, {3, 4}}},
 		{name: "repeated names", text: "x,x,x.1\n1,2,3\n", want: rows{{1, 2, 3}}, names: names{"x", "x.1", "x.1.1"}},
@@ -137,6 +145,16 @@ func TestShapes(t *testing.T) {
 		{name: "three decimals", text: "1,234;2,500\n", want: rows{{1.234, 2.5}}},
 		{name: "quotes", text: "1,\"a,\"\"b\"\"\r\nc\"\n2,5\" pipe\n", want: rows{{1}, {2}}, texts: []names{{"a,\"b\"\r\nc", `5" pipe`}}},
 		{name: "class called total", text: "1,total\n2,part\n3,total\n", want: rows{{1}, {2}, {3}}, texts: []names{{"total", "part", "total"}}},
+		{name: "class called average", text: "x,k\n1,poor\n9,good\n4,average\n", want: rows{{1}, {9}, {4}}, names: names{"x"}, texts: []names{{"poor", "good", "average"}}},
+		{name: "label at the mean", text: "x,k\n1,poor\n9,good\n5,average\n", options: options{Label: "k"}, want: rows{{1}, {9}, {5}}, names: names{"x"}},
+		{name: "label called total", text: "x,k\n1,none\n9,partial\n5,total\n", options: options{Label: "k"}, want: rows{{1}, {9}, {5}}, names: names{"x"}},
+		{name: "total under an identifier", text: "id,x\n7,1\n8,2\nTotal,3\n", want: rows{{1}, {2}}, names: names{"x"}, texts: []names{{"7", "8"}}},
+		{name: "escaped quote", text: "\"n\",\"x\"\n\"5\\\", round\",1\n\"b\",2\n", want: rows{{1}, {2}}, names: names{"x"}, texts: []names{{`5", round`, "b"}}},
+		{name: "final backslash", text: "\"C:\\\" 1 2\n\"D:\\\" 3 4\n", want: rows{{1, 2}, {3, 4}}, texts: []names{{`C:\`, `D:\`}}},
+		{name: "any token as a word", text: "the 1 2\n# 3 4\n2010 5 6\n\"\" 7 8\nof 9 1\ntotal 25 21\n", want: rows{{1, 2}, {3, 4}, {5, 6}, {7, 8}, {9, 1}, {25, 21}}, texts: []names{{"the", "#", "2010", `""`, "of", "total"}}},
+		{name: "numbered nodes", text: "2 2\n7 .1 .2\n9 .3 .4\n", want: rows{{.1, .2}, {.3, .4}}, texts: []names{{"7", "9"}}},
+		{name: "ditto marks", text: "n x y\na 1 2\n\" 3 4\n\" 5 6\n", want: rows{{1, 2}, {3, 4}, {5, 6}}, names: names{"x", "y"}, texts: []names{{"a", `"`, `"`}}},
+		{name: "row commented out", text: "id,x\n7,1\n# 8,2\n9,3\n", want: rows{{1}, {3}}, names: names{"x"}, texts: []names{{"7", "9"}}},
 		{name: "hash in a label", text: "n,x\n#1,2\n#2,3\n", want: rows{{2}, {3}}, names: names{"x"}, texts: []names{{"#1", "#2"}}},
 		{name: "composed accents", text: "1,e\u0301\n2,é\n", want: rows{{1}, {2}}, texts: []names{{"é", "é"}}},
 		{name: "empty column", text: "x,y,z\n1,,2\n3,,4\n", want: rows{{1, 2}, {3, 4}}, names: names{"x", "z"}},
@@ -179,9 +197,14 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"thousands or decimals, points", "x;y\n1.234;5\n987;6\n", matio.ErrAmbiguous, `"1.234"`},
 		{"stray thousands", "1.5;2.5\n1,234;3.5\n2,345;4.5\n7.5;1\n", matio.ErrSyntax, "line 2, column 1"},
 		{"years", "land,2019,2020\na,1,2\nb,4,3\nc,5,7\n", matio.ErrAmbiguous, "line 1"},
-		{"wavelengths", "400,410,420\n.1,.3,.2\n.2,.1,.4\n.3,.2,.1\n", matio.ErrAmbiguous, "line 1"},
-		{"totals", "n,x,y\na,1,2\nb,3,4\nTotal:,4,6\n,,\n", matio.ErrAmbiguous, `line 4: the last row is called "Total"`},
-		{"units", "x,y\ncm,kg\n1,2\n", matio.ErrSyntax, "line 2: the line under the header has no numbers"},
+		{"wavelengths or an outlier", "400,410,470\n.1,.3,.2\n.2,.1,.4\n.3,.2,.1\n", matio.ErrAmbiguous, "line 1"},
+		{"stale totals", "n,x,y\na,1,2\nb,3,4\nTotal:,14,16\n,,\n", matio.ErrAmbiguous, `line 4, column 1: this row is called "Total:"`},
+		{"cut short", "n,k,x,y\na,p,1,2\nb,q,3,4\nc,r,5", matio.ErrSyntax, "line 4: the table has 4 fields"},
+		{"last row without values", "n,x,y\na,1,2\nb,3,4\nNew York,,\n", matio.ErrMissing, "line 4, column 2"},
+		{"words between rows", "x,y\n1,2\nday two\n3,4\n", matio.ErrSyntax, "line 3: the table has 2 fields"},
+		{"pair of stray quotes", "n,x\na,1\n\"b,2\nc\",3\nd,4\n", matio.ErrSyntax, "line 3: a quote opens here"},
+		{"columns numbered from 1", "kind,1,2,3\na,.5,1.5,.2\na,.7,1.1,.3\nb,2.5,.4,.1\n", matio.ErrAmbiguous, "line 1"},
+		{"a series from 0, or pandas", "0\n.5\n1.5\n2.5\n3.5\n", matio.ErrAmbiguous, "line 1"},
 		{"open quote", "x,n\n1,a\n2,\"b\n3,c\n", matio.ErrSyntax, "line 3: a quote is opened and never closed"},
 		{"stray quote", "x,n\n1,a\n2,\"b\n3,\"c\"\n", matio.ErrSyntax, "line 3"},
 		{"empty", "", matio.ErrEmpty, "in: it is empty"},
@@ -199,17 +222,17 @@ func TestFaultsAreNamed(t *testing.T) {
 }
 
 func TestNotes(t *testing.T) {
-	text := "Title\n\nid,x,price,mass,day,none\n"
+	text := "Title\n\nstep,x,price,mass,day,none\n"
 	for i := range 10 {
 		text += fmt.Sprintf("%d,%d,$%d,1.5 kg,2019-01-02,\n", i+1, i*i, i)
 	}
 	table, err := read(text, options{})
 	require.NoError(t, err)
 	assert.Equal(t, names{
-		"skipped what stands above line 3",
+		"skipped 1 line above the data: line 1",
 		`left out for having no values: "none"`,
 		`read as text, since most values are not plain numbers: "price", "mass"`,
-		`read as data, but counts the rows as an identifier would: "id"`,
+		`read as data, but counts the rows as an identifier would: "step"`,
 	}, table.Layout.Notes)
 }
 
@@ -223,6 +246,10 @@ func TestChoosingColumns(t *testing.T) {
 		message    string
 	}{
 		{name: "pick", text: named, options: options{Columns: names{"c", "1"}}, first: []float64{3, 1}},
+		{name: "range of names", text: named, options: options{Columns: names{"b:class"}}, first: []float64{2, 3, 0}},
+		{name: "names with hyphens", text: "a-1,a-2,a-3\n1,2,3\n", options: options{Columns: names{"a-2-a-3"}}, first: []float64{2, 3}},
+		{name: "range of numeric names", text: "n,900,902,904\n1,2,3,4\n", options: options{Header: matio.HeaderPresent, Columns: names{"900-902"}}, first: []float64{2, 3}},
+		{name: "backward range", text: named, options: options{Columns: names{"c:b"}}, message: "runs backwards"},
 		{name: "range", text: named, options: options{Columns: names{"2-4"}, Exclude: names{"C"}}, first: []float64{2, 0}},
 		{name: "numeric label", text: named, options: options{Label: "class"}, first: []float64{1, 2, 3}, labels: names{"0", "1"}},
 		{name: "last", text: bare, options: options{Label: "last"}, first: []float64{7, 2, 3}, labels: names{"0", "1"}},
@@ -403,13 +430,17 @@ func FuzzRead(f *testing.F) {
 		"x,y,kind\n1.5,-2,a\n3,4e2,\"b\n\"\"c\"\n", "1 0\r\n6 2", "Title;;\n;a;b\n0;1,5;NA\n1;1.234,5;2\n",
 		"# x y\n\"a\" 1 2\n\"b\" 3 4", "0,1,2\n.1,.2,.3\n", "\xff\xfe1\x00\t\x002\x00",
 		string(npyFile("<f4", true, "2, 1, 2", make([]byte, 16))),
+		arff, "2 2\n\" 1 2\n, 3 4\n", "%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 3\n",
+		gzipped("x,y\n1,2\n"), zipped(zip.Deflate, "x.npy", string(npyFile("<f4", true, "2, 2", make([]byte, 16)))),
 	} {
 		f.Add([]byte(seed), uint8(i*37))
+		f.Add([]byte(seed), uint8(81))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, choice uint8) {
 		o := options{Missing: matio.Missing(choice % 3), Header: matio.Header(choice / 3 % 3), MaxBytes: 1 << 24}
 		o.Label = names{"", "last", "1"}[choice/9%3]
 		o.Decimal = []rune{0, '.', ','}[choice/27%3]
+		o.Transpose, o.Carry = choice/81 == 1, choice/81 == 2
 		table, err := matio.Read[float64](bytes.NewReader(data), o)
 		piped, pipedErr := matio.Read[float64](pipe(bytes.NewReader(data)), o)
 		if err != nil {
