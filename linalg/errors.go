@@ -13,7 +13,7 @@ var ErrEncoding = errors.New("not an encoded matrix")
 // of them is the same value, so one call of [errors.Is] serves for all.
 var (
 	// ErrShape reports a matrix or a count that does not fit the task.
-	ErrShape = errs.Shape
+	ErrShape = errs.ErrShape
 	// ErrTooLarge reports input or work that is past a limit, that of memory among them.
-	ErrTooLarge = errs.TooLarge
+	ErrTooLarge = errs.ErrTooLarge
 )

@@ -1,6 +1,7 @@
 package pca_test
 
 import (
+	"bytes"
 	"context"
 	"math"
 	"slices"
@@ -185,4 +186,41 @@ func TestInvalidOptions(t *testing.T) {
 	require.NoError(t, method.UnmarshalText([]byte("SVD")))
 	assert.Equal(t, pca.SVD, method)
 	assert.ErrorIs(t, method.UnmarshalText([]byte("magic")), pca.ErrOptions)
+}
+
+func TestAtMost(t *testing.T) {
+	everyRoute(t, func(t *testing.T, r route[float64]) {
+		for limit, want := range map[int][]float64{1: pVariances[:1], 2: pVariances, 9: pVariances} {
+			assertValues(t, want, r.must(t, p, pca.Options{Components: limit, AtMost: true}).Variances(), 1e-14)
+		}
+		line := [][]float64{{1, 2, 2}, {2, 4, 4}, {3, 6, 6}}
+		assertValues(t, []float64{9}, r.must(t, line, pca.Options{Components: 2, AtMost: true}).Variances(), 1e-14)
+	})
+}
+
+// The points are P on the plane z = 3x/4, whose normal is (-3, 0, 4)/5.
+func TestKeepZero(t *testing.T) {
+	var plane [][]float64
+	for _, point := range p {
+		plane = append(plane, []float64{0.8 * point[0], point[1], 0.6 * point[0]})
+	}
+	everyRoute(t, func(t *testing.T, r route[float64]) {
+		for _, rows := range [][][]float64{plane, plane[:3]} {
+			var file bytes.Buffer
+			require.NoError(t, r.must(t, rows, pca.Options{KeepZero: true}).Encode(&file))
+			m, err := pca.Decode[float64](&file)
+			require.NoError(t, err)
+			require.Equal(t, 3, m.Components())
+			assert.Zero(t, m.Variances()[2])
+			assert.InDeltaSlice(t, []float64{-0.6, 0, 0.8}, m.Axis(2), 1e-13)
+
+			above := m.Mean()
+			linalg.Axpy(5, m.Axis(2), above)
+			distances, err := m.Diagnose(linalg.Wrap(1, 3, above))
+			require.NoError(t, err)
+			assert.InDeltaSlice(t, []float64{5, 0}, []float64{distances.Residual[0], distances.T2[0]}, 1e-12)
+		}
+		_, err := r.fit(t.Context(), from[float64](plane), pca.Options{KeepZero: true, Whiten: true})
+		assert.ErrorIs(t, err, pca.ErrOptions)
+	})
 }

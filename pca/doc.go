@@ -21,7 +21,8 @@
 // Xc itself: it is the slowest, but the first two square the condition number
 // and it does not.
 //
-// [Auto] takes the cheapest, estimates its rounding error, tests doubtful components
+// direct.go and dual.go are short, and follow the textbook steps. [Auto], in auto.go,
+// takes the cheapest, estimates its rounding error, tests doubtful components
 // against the data, and starts again by a safer route if they fail. Every variance
 // that it keeps is within 1e-8 of the exact one, relatively (1e-3 in float32), or
 // as near as an SVD of the data comes. [Model.Reason] tells what happened.

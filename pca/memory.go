@@ -12,22 +12,36 @@ import (
 // TestMemoryEstimatesBoundThePeak holds these estimates against measurements.
 
 // checkMemory refuses a method whose working matrices cannot fit.
-func checkMemory[T linalg.Float](method Method, n, d int, o Options) error {
+func checkMemory(bytes float64, method Method, n, d int) error {
+	if fits(bytes) {
+		return nil
+	}
 	advice := "ask for a few components, which the iterative method finds in little memory"
 	if method == Iterative {
 		advice = "use fewer components, rows or columns"
 	} else if method != byShape(n, d) {
 		advice = fmt.Sprintf("use the %v method, or ", byShape(n, d)) + advice
 	}
-	return memory.Check(fitBytes[T](method, n, d, o), fmt.Sprintf("the %v method on %d samples of %d features", method, n, d), advice)
+	return memory.Check(bytes, fmt.Sprintf("the %v method on %d samples of %d features", method, n, d), advice)
 }
+
+func fits(bytes float64) bool { return memory.Check(bytes, "", "") == nil }
+
+// byShape returns the method with the smaller square matrix.
+func byShape(n, d int) Method {
+	if n < d {
+		return Dual
+	}
+	return Direct
+}
+
+// featureBytes covers the vectors with an entry for each feature: the means, the
+// deviations and their partial sums.
+func featureBytes(d int) float64 { return 8 * 32 * float64(d) }
 
 // fitBytes estimates the most memory that a method holds beside its input.
 func fitBytes[T linalg.Float](method Method, n, d int, o Options) float64 {
-	const (
-		vectors     = 32 // with an entry for each feature: means, deviations and their partial sums
-		basisBlocks = 12 // of vectors, that iteration holds
-	)
+	const basisBlocks = 12 // of vectors, that iteration holds
 	size := linear.Size[T]()
 	rows, cols, rank := float64(n), float64(d), min(n, d)
 	model := size * float64(o.most(n, d)) * cols
@@ -48,7 +62,7 @@ func fitBytes[T linalg.Float](method Method, n, d int, o Options) float64 {
 	if o.Standardize && (method == Dual || method == Iterative) {
 		bytes += size * rows * cols
 	}
-	return bytes + model + 8*vectors*cols
+	return bytes + model + featureBytes(d)
 }
 
 // streamBytes estimates the most memory that a stream holds: two blocks of rows, a third

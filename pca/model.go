@@ -1,6 +1,8 @@
 package pca
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,8 +25,8 @@ type Model[T linalg.Float] struct {
 }
 
 // newModel gives the result of every method the same signs and the same transforms.
-func newModel[T linalg.Float](p *profile, s spectrum[T], method Method, reason string) (*Model[T], error) {
-	if k := len(s.variances); k < p.o.Components {
+func newModel[T linalg.Float](ctx context.Context, p *profile, s spectrum[T], method Method, reason string) (*Model[T], error) {
+	if k := len(s.variances); k < p.o.Components && !p.o.AtMost && !p.o.KeepZero {
 		return nil, fmt.Errorf("%w: %d are asked for, but the number of directions in which the data varies is %d",
 			ErrComponents, p.o.Components, k)
 	}
@@ -32,8 +34,14 @@ func newModel[T linalg.Float](p *profile, s spectrum[T], method Method, reason s
 		for _, j := range p.constant {
 			axis[j] = 0 // exactly, whatever new data may hold there
 		}
-		linear.Orient(axis)
 	})
+	if p.o.KeepZero {
+		var err error
+		if s, err = s.withZeroVariances(ctx, min(cmp.Or(p.o.Components, p.samples), len(p.mean))); err != nil {
+			return nil, err
+		}
+	}
+	linear.ForRows(s.axes, func(_ int, axis []T) { linear.Orient(axis) })
 	m := &Model[T]{profile: *p, axes: s.axes, variances: s.variances, method: method, reason: reason}
 	m.profile.o = Options{
 		Standardize: p.o.Standardize, Whiten: p.o.Whiten,
@@ -70,7 +78,9 @@ func (m *Model[T]) TotalVariance() float64 { return m.profile.totalVariance() }
 func (m *Model[T]) Ratios() []float64 {
 	ratios, total := m.Variances(), m.TotalVariance()
 	for i := range ratios {
-		ratios[i] = min(1, ratios[i]/total)
+		if ratios[i] > 0 {
+			ratios[i] = min(1, ratios[i]/total)
+		}
 	}
 	return ratios
 }

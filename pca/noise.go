@@ -72,12 +72,12 @@ func (s spectrum[T]) aboveNoise(p *profile) spectrum[T] {
 	for i, variance := range s.variances {
 		deviation := math.Sqrt(variance)
 		aboveRounding := deviation > largest || deviation > max(tiny, noiseAlong(s.axes.Row(i), noise))
-		if !aboveRounding || !(s.doubts[i] < noDigits) || largest == 0 {
+		if !aboveRounding || !(s.errorEstimates[i] < noDigits) || largest == 0 {
 			continue
 		}
 		if kept < i {
 			copy(s.axes.Row(kept), s.axes.Row(i))
-			s.variances[kept], s.doubts[kept] = variance, s.doubts[i]
+			s.variances[kept], s.errorEstimates[kept] = variance, s.errorEstimates[i]
 		}
 		kept++
 	}

@@ -1,6 +1,7 @@
 package pca
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,6 +33,12 @@ type Options struct {
 	// fewest that explain this share of the total, up to 1.
 	Components int
 	Variance   float64
+
+	// AtMost makes Components a limit: data of lower rank gives fewer, and no error.
+	AtMost bool
+	// KeepZero adds axes of zero variance, such as the normal of coplanar points, until
+	// there are Components of them, or else as many as the samples or features allow.
+	KeepZero bool
 
 	// Standardize divides each feature by its standard deviation, so that
 	// units do not matter. Whiten gives every score a variance of 1.
@@ -96,13 +103,18 @@ func (o Options) check(n, d int) error {
 		return fmt.Errorf("%w: a share of variance lies between 0 and 1, and %g does not", ErrOptions, o.Variance)
 	case o.Components > 0 && o.Variance > 0:
 		return fmt.Errorf("%w: give a number of components or a share of variance, not both", ErrOptions)
+	case o.KeepZero && (o.Whiten || o.Variance > 0):
+		return fmt.Errorf("%w: axes of zero variance can be neither whitened nor chosen by their share", ErrOptions)
 	case n < 2:
 		return fmt.Errorf("%w: a variance needs at least 2 rows, and the data has %d", ErrTooFewSamples, n)
 	case d < 1:
 		return fmt.Errorf("%w: the data has no columns", ErrShape)
 	case len(o.FeatureNames) != 0 && len(o.FeatureNames) != d:
 		return fmt.Errorf("%w: %d names for %d features", ErrShape, len(o.FeatureNames), d)
-	case o.Components > min(n-1, d):
+	case o.AtMost:
+	case o.KeepZero && o.Components > d:
+		return fmt.Errorf("%w: %d features have no room for %d", ErrComponents, d, o.Components)
+	case o.Components > min(n-1, d) && !o.KeepZero:
 		return fmt.Errorf("%w: %d rows of %d features have at most %d; %d components need at least %d rows and %[5]d features",
 			ErrComponents, n, d, min(n-1, d), o.Components, uint(o.Components)+1)
 	}
@@ -112,17 +124,14 @@ func (o Options) check(n, d int) error {
 // byShare reports whether the number of components depends on their variances.
 func (o Options) byShare() bool { return o.Variance > 0 && o.Variance < 1 }
 
-// most returns the most components that a fit of n samples of d features can keep.
+// most returns the most components with any variance that a fit of n samples of d features can keep.
 func (o Options) most(n, d int) int {
-	if o.Components > 0 {
-		return o.Components
-	}
-	return min(n-1, d)
+	return min(cmp.Or(o.Components, d), n-1, d)
 }
 
 func (o Options) report(stage string, done, total int) {
 	if o.OnProgress != nil {
-		o.OnProgress(Progress{stage, done, total})
+		o.OnProgress(Progress{Stage: stage, Done: done, Total: total})
 	}
 }
 

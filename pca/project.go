@@ -3,6 +3,7 @@ package pca
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/linalg"
@@ -79,6 +80,9 @@ type Diagnosis struct {
 // Diagnose measures the rows of x. An outlier stands out in one measure or the other.
 func (m *Model[T]) Diagnose(x linalg.Matrix[T]) (Diagnosis, error) {
 	const rowsPerTask = 256
+	if zero := slices.Index(m.variances, 0); zero >= 0 {
+		m = m.Truncate(zero) // a step along an axis of zero variance leaves the subspace
+	}
 	n, d := x.Dims()
 	if err := linear.CheckShapes(x, x, d, m.Features(), "features"); err != nil {
 		return Diagnosis{}, err

@@ -42,6 +42,7 @@ func (m *Model[T]) Encode(out io.Writer) error { return saved.Encode(out, Kind, 
 
 func (m *Model[T]) toArchive(w *archive.Writer) {
 	p := m.profile
+	w.CheckNames(p.o.FeatureNames)
 	w.SetFields(fields{p.samples, m.method, m.reason, p.o.Standardize, p.o.Whiten, p.constant, p.o.FeatureNames, p.o.Metadata})
 	archive.PutMatrix(w, "components", m.axes)
 	archive.PutVector(w, "variances", m.variances)
@@ -71,7 +72,7 @@ func fromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	if m.profile.o.check(f.Samples, d) != nil || k > d || k > 0 && slices.Min(m.variances) <= 0 ||
+	if m.profile.o.check(f.Samples, d) != nil || k > d || k > 0 && (slices.Min(m.variances) < 0 || slices.Min(m.variances) == 0 && f.Whitened) ||
 		slices.ContainsFunc(f.Constant, func(j int) bool { return j < 0 || j >= d }) {
 		return nil, saved.ErrInconsistent
 	}

@@ -2,6 +2,7 @@ package pca_test
 
 import (
 	"bytes"
+	"io"
 	"math"
 	"path/filepath"
 	"testing"
@@ -102,4 +103,10 @@ func TestBadFiles(t *testing.T) {
 		_, err := pca.Decode[float64](bytes.NewReader(c.file))
 		assert.ErrorIs(t, err, c.want, name)
 	}
+}
+
+func TestNamesThatJSONWouldSpoilAreNotSaved(t *testing.T) {
+	m, err := pca.Fit(t.Context(), from[float64](p), pca.Options{FeatureNames: []string{"\xe0", "\xe1"}})
+	require.NoError(t, err)
+	assert.ErrorContains(t, m.Encode(io.Discard), "not UTF-8")
 }

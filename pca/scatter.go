@@ -182,7 +182,7 @@ func (s scatter) decompose(ctx context.Context, p *profile) (spectrum[float64], 
 				row[j] *= weights[i] * weight
 			}
 		})
-		return byScatter[float64](ctx, p, sum, 1)
+		return componentsOfScatter[float64](ctx, p, sum, 1)
 	}
 	root := s.factored.Clone()
 	linear.ForRows(root, func(_ int, row []float64) {
@@ -190,6 +190,5 @@ func (s scatter) decompose(ctx context.Context, p *profile) (spectrum[float64], 
 			row[j] *= weight
 		}
 	})
-	found, err := bySVD[float64](ctx, p, view[float64]{x: root, unit: 1})
-	return found.aboveNoise(p), err
+	return bySVD[float64](ctx, p, view[float64]{x: root, unit: 1})
 }

@@ -1,12 +1,14 @@
 package pca
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
+	"github.com/subspace/subspace/svd"
 )
 
 // A profile is what a fit knows of each feature alone.
@@ -109,9 +111,9 @@ func (p *profile) wanted(variances []float64) (k int, enough bool) {
 
 // A spectrum is what a method finds: axes as rows, by descending variance.
 type spectrum[T linalg.Float] struct {
-	axes      linalg.Matrix[T]
-	variances []float64
-	doubts    []float64 // estimates of the variances' relative errors
+	axes           linalg.Matrix[T]
+	variances      []float64
+	errorEstimates []float64 // estimates of the variances' relative errors
 }
 
 func (s spectrum[T]) first(k int) spectrum[T] {
@@ -119,7 +121,27 @@ func (s spectrum[T]) first(k int) spectrum[T] {
 	if k < s.axes.Rows()/2 {
 		axes = axes.Clone() // so that the rest can be freed
 	}
-	return spectrum[T]{axes, s.variances[:k], s.doubts[:k]}
+	return spectrum[T]{axes, s.variances[:k], s.errorEstimates[:k]}
+}
+
+// withZeroVariances continues the axes to count orthonormal rows. The SVD of the axes with
+// rows of zeros below them has the missing ones as its last right vectors.
+func (s spectrum[T]) withZeroVariances(ctx context.Context, count int) (spectrum[T], error) {
+	k, d := s.axes.Dims()
+	if k >= count {
+		return s, nil
+	}
+	if err := linear.CheckResult[T](count, d); err != nil {
+		return s, err
+	}
+	axes := linalg.New[T](count, d)
+	axes.View(0, 0, k, d).CopyFrom(s.axes)
+	r, err := svd.Decompose(ctx, axes, svd.Options{Vectors: svd.Right})
+	if err != nil {
+		return s, err
+	}
+	axes.View(k, 0, count-k, d).CopyFrom(r.Vt.View(k, 0, count-k, d))
+	return spectrum[T]{axes: axes, variances: slices.Concat(s.variances, make([]float64, count-k))}, nil
 }
 
 func weightedNorm[T linalg.Float](v []T, weights []float64) float64 {
@@ -132,9 +154,16 @@ func weightedNorm[T linalg.Float](v []T, weights []float64) float64 {
 }
 
 // convertAxes changes a spectrum's precision, and copies nothing if it is right already.
-func convertAxes[T linalg.Float](s spectrum[float64]) spectrum[T] {
-	if same, ok := any(s).(spectrum[T]); ok {
+func convertAxes[To, From linalg.Float](s spectrum[From]) spectrum[To] {
+	if same, ok := any(s).(spectrum[To]); ok {
 		return same
 	}
-	return spectrum[T]{linalg.Convert[T](s.axes), s.variances, s.doubts}
+	return spectrum[To]{linalg.Convert[To](s.axes), s.variances, s.errorEstimates}
+}
+
+func sum(values []float64) (total float64) {
+	for _, v := range values {
+		total += v
+	}
+	return total
 }

@@ -37,7 +37,11 @@ func NewStream[T linalg.Float](features int) (*Stream[T], error) {
 		"fit rows that are in memory instead, by the dual or the iterative method"); err != nil {
 		return nil, err
 	}
-	return &Stream[T]{folded: newMoments(features, !linear.Single[T]())}, nil
+	return newStream[T](features), nil
+}
+
+func newStream[T linalg.Float](features int) *Stream[T] {
+	return &Stream[T]{folded: newMoments(features, !linear.Single[T]())}
 }
 
 // blockRows rows fill the cache, and are enough to show the rank.
@@ -150,23 +154,24 @@ func (s *Stream[T]) Fit(ctx context.Context, o Options) (*Model[T], error) {
 	if err := o.check(s.Samples(), s.features()); err != nil {
 		return nil, err
 	}
-	return s.fit(ctx, o, "the rows were streamed")
-}
-
-func (s *Stream[T]) fit(ctx context.Context, o Options, reason string) (*Model[T], error) {
-	all, err := s.all(ctx)
+	p, found, err := s.components(ctx, o)
 	if err != nil {
 		return nil, err
+	}
+	return newModel(ctx, p, found, Direct, "the rows were streamed")
+}
+
+func (s *Stream[T]) components(ctx context.Context, o Options) (*profile, spectrum[T], error) {
+	all, err := s.all(ctx)
+	if err != nil {
+		return nil, spectrum[T]{}, err
 	}
 	p := &profile{o: o, samples: all.count, mean: slices.Clone(all.mean), deviation: all.deviations(), epsilon: linalg.Epsilon[T]()}
 	linalg.Axpy(1, s.origin, p.mean)
 	p.setConstants(s.constants)
 	if err := p.checkRange(); err != nil {
-		return nil, err
+		return nil, spectrum[T]{}, err
 	}
 	found, err := all.scatter.decompose(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	return newModel(p, convertAxes[T](found), Direct, reason)
+	return p, convertAxes[T](found), err
 }

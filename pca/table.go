@@ -17,14 +17,13 @@ import (
 // A table is the data of one fit, with its profile.
 //
 // Products subtract origin, the mean rounded to T, as they read x, so no centred
-// copy is made. The rounding leaves each column with a small mean, its drift,
+// copy is made. The rounding leaves each column with a small mean, meanRoundoff,
 // which matters when the offset dwarfs the spread.
 type table[T linalg.Float] struct {
 	profile
-	x      linalg.Matrix[T]
-	origin []T
-	drift  []float64
-	widen  bool // multiply float32 data in float64
+	x            linalg.Matrix[T]
+	origin       []T
+	meanRoundoff []float64
 
 	constants      constant.Columns
 	nearlyConstant bool // some of those differ in their last bits, so centring does not remove them
@@ -33,14 +32,14 @@ type table[T linalg.Float] struct {
 func newTable[T linalg.Float](x linalg.Matrix[T], o Options) (*table[T], error) {
 	o.report("averaging", 0, 0)
 	n, d := x.Dims()
-	t := &table[T]{x: x, origin: make([]T, d), drift: make([]float64, d)}
+	t := &table[T]{x: x, origin: make([]T, d), meanRoundoff: make([]float64, d)}
 	t.profile = profile{o: o, samples: n, mean: linalg.ColumnMeans(x), epsilon: linalg.Epsilon[T]()}
 	for j, mean := range t.mean {
 		if !linear.Finite(mean) {
 			return nil, linear.ExplainNonFinite(x)
 		}
 		t.origin[j] = T(mean)
-		t.drift[j] = mean - float64(t.origin[j])
+		t.meanRoundoff[j] = mean - float64(t.origin[j])
 	}
 	t.constants = constant.Find(x)
 	t.setConstants(t.constants)
@@ -50,7 +49,7 @@ func newTable[T linalg.Float](x linalg.Matrix[T], o Options) (*table[T], error) 
 	return t, nil
 }
 
-// measure finds the deviations, and the drift to full precision, in one pass.
+// measure finds the deviations, and meanRoundoff to full precision, in one pass.
 func (t *table[T]) measure() error {
 	const cellsPerPart, maxParts = 1 << 17, 8
 	n, d := t.x.Dims()
@@ -68,14 +67,14 @@ func (t *table[T]) measure() error {
 
 	t.deviation = squares.Row(0)
 	for j, square := range squares.Row(0) {
-		t.drift[j] = sums.At(0, j) / float64(n)
+		t.meanRoundoff[j] = sums.At(0, j) / float64(n)
 		t.deviation[j] = t.deviationFrom(j, square)
 	}
 	for j := range t.varying {
 		if !inRange[float64](t.deviation[j]) { // the squares overflowed or vanished
 			column := make([]float64, n)
 			for i := range column {
-				column[i] = float64(t.x.At(i, j)) - float64(t.origin[j]) - t.drift[j]
+				column[i] = float64(t.x.At(i, j)) - float64(t.origin[j]) - t.meanRoundoff[j]
 			}
 			t.deviation[j] = linalg.Norm(column) / math.Sqrt(float64(n-1))
 		}
@@ -86,7 +85,7 @@ func (t *table[T]) measure() error {
 
 // addMoments adds the rows of x - origin to sums and their squares to squares. It
 // sums by halves: in one running sum, sorted data rounds the same way row after
-// row, and the error of the drift would pass for a component.
+// row, and the error of the mean would pass for a component.
 func addMoments[T linalg.Float](sums, squares []float64, x linalg.Matrix[T], origin []float64) {
 	const run = 128
 	n, d := x.Dims()
@@ -107,7 +106,7 @@ func addMoments[T linalg.Float](sums, squares []float64, x linalg.Matrix[T], ori
 // deviationFrom returns a column's deviation, given its sum of squares about the origin.
 func (t *table[T]) deviationFrom(j int, square float64) float64 {
 	n := float64(t.samples)
-	return math.Sqrt(max(0, square-n*t.drift[j]*t.drift[j]) / (n - 1))
+	return math.Sqrt(max(0, square-n*t.meanRoundoff[j]*t.meanRoundoff[j]) / (n - 1))
 }
 
 // measureFrom reads the deviations off the scatter about the origin. It spends a
@@ -123,15 +122,33 @@ func (t *table[T]) measureFrom(scatter linalg.Matrix[float64]) error {
 	return nil
 }
 
+// scatter returns Xcᵀ Xc for the data as it is analysed, divided by unit². It also finds the deviations.
+func (t *table[T]) scatter(ctx context.Context) (scatter linalg.Matrix[float64], unit float64, err error) {
+	t.o.report("multiplying", 0, 0)
+	scatter = linalg.Gram64(t.raw().centred(ctx).T())
+	if err := ctx.Err(); err != nil {
+		return scatter, 0, err
+	}
+	if err := t.measureFrom(scatter); err != nil {
+		return scatter, 0, err
+	}
+	if !t.squaresSafely() {
+		data := normalize[T](t)
+		return linalg.Gram64(data.centred(ctx).T()), data.unit, nil
+	}
+	t.finishScatter(scatter)
+	return scatter, 1, nil
+}
+
 // finishScatter moves a scatter matrix from the origin to the true mean, and standardises it.
 func (t *table[T]) finishScatter(scatter linalg.Matrix[float64]) {
-	if linalg.MaxAbs(t.drift) == 0 && !t.o.Standardize && !t.nearlyConstant {
+	if linalg.MaxAbs(t.meanRoundoff) == 0 && !t.o.Standardize && !t.nearlyConstant {
 		return
 	}
 	weights, n := t.fitWeights(), float64(t.samples)
 	linear.ForRows(scatter, func(i int, row []float64) {
-		for j, drift := range t.drift {
-			row[j] = (row[j] - n*(t.drift[i]*drift)) * (weights[i] * weights[j])
+		for j, other := range t.meanRoundoff {
+			row[j] = (row[j] - n*(t.meanRoundoff[i]*other)) * (weights[i] * weights[j])
 		}
 	})
 }
@@ -151,10 +168,10 @@ func (t *table[T]) squaresSafely() bool {
 	return true
 }
 
-// drifts reports whether the drift is large enough to disturb a variance.
-func (t *table[T]) drifts() bool {
+// meanRoundoffMatters reports whether it is large enough to disturb a variance.
+func (t *table[T]) meanRoundoffMatters() bool {
 	for j := range t.varying {
-		if math.Abs(t.drift[j]) > tolerance[T]()/10*t.deviation[j] {
+		if math.Abs(t.meanRoundoff[j]) > tolerance[T]()/10*t.deviation[j] {
 			return true
 		}
 	}
@@ -163,21 +180,21 @@ func (t *table[T]) drifts() bool {
 
 // A view is the data as a method multiplies it: (x - origin) times unit.
 type view[T linalg.Float] struct {
-	x      linalg.Matrix[T]
-	origin []T
-	drift  []float64
-	unit   float64
+	x            linalg.Matrix[T]
+	origin       []T
+	meanRoundoff []float64
+	unit         float64
 }
 
 func (v view[T]) centred(ctx context.Context) linalg.Lazy[T] {
 	return linalg.Cancellable(ctx, v.x.Minus(v.origin))
 }
 
-func (t *table[T]) raw() view[T] { return view[T]{t.x, t.origin, t.drift, 1} }
+func (t *table[T]) raw() view[T] { return view[T]{t.x, t.origin, t.meanRoundoff, 1} }
 
 // ready returns the data for a method that cannot correct its result afterwards.
 func (t *table[T]) ready() view[T] {
-	if t.o.Standardize || t.nearlyConstant || !t.squaresSafely() || t.drifts() {
+	if t.o.Standardize || t.nearlyConstant || !t.squaresSafely() || t.meanRoundoffMatters() {
 		return normalize[T](t)
 	}
 	return t.raw()
@@ -193,7 +210,7 @@ func normalize[To, T linalg.Float](t *table[T]) view[To] {
 	linalg.Scale(1/v.unit, weights)
 	linear.ForRows(v.x, func(i int, row []To) {
 		for j, value := range t.x.Row(i) {
-			row[j] = To((float64(value) - float64(t.origin[j]) - t.drift[j]) * weights[j])
+			row[j] = To((float64(value) - float64(t.origin[j]) - t.meanRoundoff[j]) * weights[j])
 		}
 	})
 	return v

@@ -5,7 +5,6 @@ package pca
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -13,11 +12,7 @@ import (
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca/internal/linear"
-	"github.com/subspace/subspace/svd"
 )
-
-// errDoubt sends the automatic choice on to a safer method.
-var errDoubt = errors.New("fell short")
 
 // tolerance is the relative error in a variance that the automatic choice allows.
 func tolerance[T linalg.Float]() float64 { return toleranceAt(linalg.Epsilon[T]()) }
@@ -29,45 +24,13 @@ func toleranceAt(epsilon float64) float64 {
 	return 1e-8
 }
 
-// gramRounding estimates the error of an eigenvalue of a size x size matrix of inner
-// products with a unit diagonal: each entry is a few roundings off, and errors of
-// random sign add up like the root of their number.
-func gramRounding[T linalg.Float](size int) float64 {
-	return linalg.Epsilon[T]() * (16 + math.Sqrt(float64(size)))
-}
-
-// gramDoubts estimates the relative errors of eigenvalues. Entry (i, j) errs in
-// proportion to √(gᵢᵢ gⱼⱼ), so an eigenvalue is judged by the part of the diagonal
-// that its vector touches, and not by the largest eigenvalue.
-func gramDoubts[T linalg.Float](gram linalg.Matrix[float64], r *svd.Result[float64]) []float64 {
-	lengths := rootDiagonal(gram)
-	underflow := math.SmallestNonzeroFloat64
-	if linear.Single[T]() {
-		underflow = 0x1p-126
-	}
-	doubts := make([]float64, len(r.S))
-	linear.ForRows(r.Vt, func(i int, vector []float64) {
-		reach := weightedNorm(vector, lengths)
-		doubts[i] = (gramRounding[T](len(lengths))*reach*reach + underflow) / r.S[i]
-	})
-	return doubts
-}
-
-func rootDiagonal(gram linalg.Matrix[float64]) []float64 {
-	roots := make([]float64, gram.Rows())
-	for i := range roots {
-		roots[i] = math.Sqrt(max(0, gram.At(i, i)))
-	}
-	return roots
-}
-
-// doubtDrift adds to the doubts what the drift along each axis has passed off as variance.
-func (s spectrum[T]) doubtDrift(data view[T]) {
-	most := linalg.Norm(data.drift)
+// addMeanRoundoff adds to the error estimates what the rounding of the mean has passed off as variance.
+func (s spectrum[T]) addMeanRoundoff(data view[T]) {
+	most := linalg.Norm(data.meanRoundoff)
 	for i, variance := range s.variances {
 		if deviation := math.Sqrt(variance) / data.unit; most > tolerance[T]()*deviation {
-			share := along(s.axes.Row(i), data.drift) / deviation
-			s.doubts[i] += 2 * share * share
+			share := along(s.axes.Row(i), data.meanRoundoff) / deviation
+			s.errorEstimates[i] += 2 * share * share
 		}
 	}
 }
@@ -79,42 +42,50 @@ func along[T linalg.Float](axis []T, v []float64) (dot float64) {
 	return dot
 }
 
-// verify returns errDoubt unless s is complete and within the tolerance.
-func (t *table[T]) verify(s spectrum[T], method Method) error {
-	_, complete := t.wanted(s.variances)
-	var accurate bool
-	if method == Iterative { // which has measured the data already, as well as T allows
-		accurate = len(s.suspects(tolerance[T]()/2)) == 0
-	} else {
-		// Data with few distinct values rounds the same way again and again, and
-		// has been seen to err by 44 times the estimate.
-		suspects := s.suspects(tolerance[T]() / 128)
-		accurate = len(suspects) == 0 || t.confirms(s, suspects) && s.orthogonal(suspects)
-		complete = complete || accurate && !t.hidesMore(s)
+var (
+	errLostDigits     = fmt.Errorf("%w on ill-conditioned data (small variances lost digits)", errFellShort)
+	errLostComponents = fmt.Errorf("%w on ill-conditioned data (small components were lost)", errFellShort)
+)
+
+// checkIterated needs no look at the data, which the iteration has measured as well as T allows.
+func (t *table[T]) checkIterated(s spectrum[T]) error {
+	if len(s.uncertain(tolerance[T]()/2)) > 0 {
+		return errLostDigits
 	}
-	switch {
-	case !accurate:
-		return fmt.Errorf("%w on ill-conditioned data (small variances lost digits)", errDoubt)
-	case !complete:
-		return fmt.Errorf("%w on ill-conditioned data (small components were lost)", errDoubt)
+	if _, complete := t.wanted(s.variances); !complete {
+		return errLostComponents
 	}
 	return nil
 }
 
-// suspects returns some of the components whose doubt is above a limit: the
+// checkSquared holds a result of the direct or the dual method against the data, where its
+// error estimates leave any doubt.
+func (t *table[T]) checkSquared(s spectrum[T]) error {
+	// Data with few distinct values rounds the same way again and again, and
+	// has been seen to err by 44 times the estimate.
+	if uncertain := s.uncertain(tolerance[T]() / 128); len(uncertain) > 0 && !(t.confirms(s, uncertain) && s.orthogonal(uncertain)) {
+		return errLostDigits
+	}
+	if _, complete := t.wanted(s.variances); !complete && t.hidesMore(s) {
+		return errLostComponents
+	}
+	return nil
+}
+
+// uncertain returns some of the components whose error estimate is above a limit: the
 // worst, and as many spread over the rest.
-func (s spectrum[T]) suspects(limit float64) []int {
+func (s spectrum[T]) uncertain(limit float64) []int {
 	const worst = 8
 	var all []int
-	for i, doubt := range s.doubts {
-		if doubt > limit {
+	for i, estimate := range s.errorEstimates {
+		if estimate > limit {
 			all = append(all, i)
 		}
 	}
 	if len(all) <= 2*worst {
 		return all
 	}
-	slices.SortStableFunc(all, func(a, b int) int { return cmp.Compare(s.doubts[b], s.doubts[a]) })
+	slices.SortStableFunc(all, func(a, b int) int { return cmp.Compare(s.errorEstimates[b], s.errorEstimates[a]) })
 	rest := all[worst:]
 	for p := range worst {
 		rest[p] = rest[(p+1)*len(rest)/worst-1]
@@ -125,15 +96,15 @@ func (s spectrum[T]) suspects(limit float64) []int {
 // sampleMargin divides the tolerance in tests that see only some of the components.
 const sampleMargin = 4
 
-// orthogonal reports whether the suspects are normal to all other axes. Those
+// orthogonal reports whether the uncertain axes are normal to all other axes. Those
 // of the dual method are so only as far as its inner products were accurate.
-func (s spectrum[T]) orthogonal(suspects []int) bool {
-	chosen := linalg.New[T](len(suspects), s.axes.Cols())
-	for p, i := range suspects {
+func (s spectrum[T]) orthogonal(uncertain []int) bool {
+	chosen := linalg.New[T](len(uncertain), s.axes.Cols())
+	for p, i := range uncertain {
 		copy(chosen.Row(p), s.axes.Row(i))
 	}
 	cosines := linalg.Mul(chosen, s.axes.T())
-	for p, i := range suspects {
+	for p, i := range uncertain {
 		if cosines.Set(p, i, 0); float64(linalg.MaxAbs(cosines.Row(p))) > tolerance[T]()/sampleMargin {
 			return false
 		}
@@ -141,23 +112,23 @@ func (s spectrum[T]) orthogonal(suspects []int) bool {
 	return true
 }
 
-// confirms measures the variance of the data along the suspects. That squares
+// confirms measures the variance of the data along the uncertain axes. That squares
 // nothing before it is summed, so a disagreement is the method's error.
-func (t *table[T]) confirms(s spectrum[T], suspects []int) bool {
+func (t *table[T]) confirms(s spectrum[T], uncertain []int) bool {
 	const rowsPerBlock = 1 << 14
 	n, d := t.x.Dims()
-	probes, weights := linalg.New[T](len(suspects), d), t.fitWeights()
+	probes, weights := linalg.New[T](len(uncertain), d), t.fitWeights()
 	linear.ForRows(probes, func(p int, probe []T) {
-		gain := 1 / math.Sqrt(s.variances[suspects[p]])
-		for j, v := range s.axes.Row(suspects[p]) {
+		gain := 1 / math.Sqrt(s.variances[uncertain[p]])
+		for j, v := range s.axes.Row(uncertain[p]) {
 			probe[j] = T(float64(v) * weights[j] * gain)
 		}
 	})
-	squares, scores := make([]float64, len(suspects)), linalg.New[T](min(n, rowsPerBlock), len(suspects))
-	sums, zero := make([]float64, len(suspects)), make([]float64, len(suspects))
+	squares, scores := make([]float64, len(uncertain)), linalg.New[T](min(n, rowsPerBlock), len(uncertain))
+	sums, zero := make([]float64, len(uncertain)), make([]float64, len(uncertain))
 	for start := 0; start < n; start += rowsPerBlock {
 		rows := min(rowsPerBlock, n-start)
-		block := scores.View(0, 0, rows, len(suspects))
+		block := scores.View(0, 0, rows, len(uncertain))
 		linalg.MulInto(block, 1, t.x.View(start, 0, rows, d).Minus(t.origin), probes.T(), 0)
 		addMoments(sums, squares, block, zero)
 	}
@@ -189,7 +160,7 @@ func (t *table[T]) hidesMore(s spectrum[T]) bool {
 	scores, parts := make([]T, n), make([]T, len(s.variances))
 	score := func() {
 		linalg.MulVecInto(scores, 1, t.x.Minus(t.origin), weighted(direction), 0)
-		offset := T(along(weighted(direction), t.drift))
+		offset := T(along(weighted(direction), t.meanRoundoff))
 		for i := range scores {
 			scores[i] -= offset
 		}

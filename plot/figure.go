@@ -24,7 +24,7 @@ type drawing struct {
 }
 
 // ErrTooLarge reports a figure of more than 64 million pixels, or with a side over 32768.
-var ErrTooLarge = errs.TooLarge
+var ErrTooLarge = errs.ErrTooLarge
 
 const (
 	maxPixels = 64_000_000

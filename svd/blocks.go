@@ -52,7 +52,7 @@ func (it *iteration[T]) rotateBlocks(a, b int, failing failingPairs[T]) (rotatio
 
 // rotateIfNeeded computes the cosine again, since other rotations may have changed it.
 func (it *iteration[T]) rotateIfNeeded(p, q int, limit float64) bool {
-	x, y, xNorm, yNorm := it.y.Row(p), it.y.Row(q), it.norms[p], it.norms[q]
+	x, y, xNorm, yNorm := it.z.Row(p), it.z.Row(q), it.norms[p], it.norms[q]
 	c := cosine(x, y, xNorm, yNorm)
 	if math.Abs(c) <= limit {
 		return false
@@ -70,9 +70,9 @@ func (it *iteration[T]) rotateIfNeeded(p, q int, limit float64) bool {
 // rescaleNorm multiplies a row's squared norm by a factor. No rotation more than doubles
 // it. A larger factor has overflowed, and a much smaller one has lost digits by cancellation.
 func (it *iteration[T]) rescaleNorm(row int, factor float64) {
-	if factor > 0.25 && factor <= 2 {
+	if factor > leastNormFactor && factor <= 2 {
 		it.norms[row] *= math.Sqrt(factor)
 	} else {
-		it.norms[row] = normOrZero(it.y.Row(row), it.floor)
+		it.norms[row] = normOrZero(it.z.Row(row), it.floor)
 	}
 }

@@ -60,6 +60,11 @@ func calibrations(size int) []calibration {
 		}}
 	}
 	leading := func(k int) trial { return trial{name: fmt.Sprintf("k=%d", k), a: falling(size, size, 100).a, k: k} }
+	ofRank := func(rank int) trial {
+		return trial{name: fmt.Sprintf("rank=%d", rank), k: 2, a: func() testmat.Matrix {
+			return testmat.WithSpectrum(testmat.Rand(1), size, size, testmat.Even(rank, 2))
+		}}
+	}
 	plain := falling(size, size, 100)
 	plain.options.NoGuess = true
 	conditions := []trial{falling(size, size, 1e4), falling(size, size, 1e6), falling(size, size, 1e8), falling(size, size, 1e11), falling(8*size, size/4, 1e8)}
@@ -72,6 +77,8 @@ func calibrations(size int) []calibration {
 			[]trial{graded(size/2, size/2), graded(size, size/2), graded(size, size/4), graded(4*size, size/4), graded(40*size, 12)}},
 		{"productShare", variable(&productShare), []float64{0.05, 0.15, 0.4, 1}, []trial{falling(size, size, 10), falling(size, size, 100), falling(size, size, 1e3)}},
 		{"guessDensity", variable(&guessDensity), []float64{1.0 / 64, 1.0 / 16, 1.0 / 4, 1}, conditions[1:4]},
+		{"guessPairs", variable(&guessPairs), []float64{1, 4, 16}, []trial{falling(size/10, size/10, 1e6), falling(size/4, size/4, 1e6)}},
+		{"lowRankFraction", variable(&lowRankFraction), []float64{1, 1000}, []trial{ofRank(size / 16), ofRank(size / 8), ofRank(size / 3)}},
 		{"leadingShare", variable(&leadingShare), []float64{0, 1}, []trial{leading(size / 3), leading(size / 2), leading(2 * size / 3)}},
 		{"blockRows", variable(&blockRows), []float64{8, 16, 32}, []trial{plain}},
 		{"bandColumns", variable(&bandColumns), []float64{128, 256, 512}, []trial{conditions[0], falling(8*size, size/4, 1e4)}},

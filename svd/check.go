@@ -37,7 +37,7 @@ func (r *Result[T]) Check(a linalg.Matrix[T]) (Quality, error) {
 	for i, v := range r.S {
 		linalg.Scale(math.Ldexp(float64(v), -exponent), weighted.Row(i))
 	}
-	const band = 2048
+	const band = 2048 // rows of a float64 copy; any number serves
 	overlaps, size := linalg.New[float64](len(r.S), len(r.S)), 0.0
 	for i := 0; i < m; i += band {
 		rest, left := linalg.Convert[float64](a.View(i, 0, min(band, m-i), n)), linalg.Convert[float64](u.View(i, 0, min(band, m-i), u.Cols()))

@@ -7,11 +7,12 @@ type measurements struct {
 	rows, columns int
 	epsilon       float64 // of its precision
 
-	// A spread is the largest norm over the smallest. If it is large, that side is graded.
+	// A spread is the largest 1-norm over the smallest that is not zero. If it is large,
+	// that side is graded.
 	rowSpread, columnSpread float64
 	// sparse means that Y has as few non-zero entries as a bidiagonal matrix.
 	sparse bool
-	// scaledCondition estimates cond(B), where B is Y with its rows scaled to norm 1.
+	// scaledCondition estimates the condition number of Y with its rows scaled to norm 1.
 	scaledCondition float64
 	// resolvedShare is the share of the singular values that the Gram matrix Y·Yᵀ
 	// determines well. It squares them, so the small ones drown in its rounding.
@@ -23,7 +24,7 @@ type route int
 
 const (
 	// direct has none. It serves a Y whose rows have similar norms, and whose Gram
-	// matrix gives a good starting guess.
+	// matrix gives a good starting guess for most of them. The sweeps see to the rest.
 	direct route = iota
 	// choleskyQR is the cheapest QR factorisation. It serves a Y with far more columns
 	// than rows, whose scaled rows are far from dependent.
@@ -36,14 +37,13 @@ const (
 )
 
 // classify returns the cheapest route that keeps the small singular values.
-func classify(m measurements, noGuess bool) route {
-	graded := gradedSpread(m.rows)
+func classify(y measurements, noGuess bool) route {
 	switch {
-	case m.needsElimination():
+	case y.needsElimination():
 		return elimination
-	case m.rowSpread <= graded && m.resolvedShare >= enoughResolved && !noGuess:
+	case y.rowSpread <= ungradedSpread(y.rows) && y.resolvedShare >= enoughResolved && !noGuess:
 		return direct
-	case m.columns >= choleskyQRShape*m.rows && m.scaledCondition <= m.choleskyQRLimit():
+	case y.columns >= choleskyQRShape*y.rows && y.scaledCondition <= y.choleskyQRLimit():
 		return choleskyQR
 	}
 	return householderQR
@@ -53,22 +53,22 @@ func classify(m measurements, noGuess bool) route {
 // exact cancellation among large entries. In one, a pattern of zeros hides the grading
 // from the norms. In the other, the rows are nearly dependent and differ in columns so
 // small that the rounding of the other columns would swamp them.
-func (m measurements) needsElimination() bool {
-	return m.sparse || m.columnSpread > swampingSpread(m.epsilon) && m.scaledCondition > gradedSpread(m.rows)
+func (y measurements) needsElimination() bool {
+	return y.sparse || y.columnSpread > swampingSpread(y.epsilon) && y.scaledCondition > ungradedSpread(y.rows)
 }
 
 // choleskyQRLimit is the largest scaled condition for choleskyQR. Its errors are small
 // beside each row but not beside each column, so graded columns are safe only if the
 // condition is too small to magnify those errors much.
-func (m measurements) choleskyQRLimit() float64 {
-	if m.columnSpread > gradedSpread(m.rows) {
-		return gradedSpread(m.rows)
+func (y measurements) choleskyQRLimit() float64 {
+	if y.columnSpread > ungradedSpread(y.rows) {
+		return ungradedSpread(y.rows)
 	}
-	return math.Sqrt(choleskyQRError / m.epsilon)
+	return math.Sqrt(choleskyQRError / y.epsilon)
 }
 
-// noise returns the share of a row's norm, or of Y's, below which what is left of it is
+// zeroLevel returns the share of a row's norm, or of Y's, below which what is left of it is
 // rounding error. Where columns are graded, it is lower by as much as they are.
-func (m measurements) noise() float64 {
-	return m.epsilon / max(1, m.columnSpread/gradedSpread(m.rows))
+func (y measurements) zeroLevel() float64 {
+	return y.epsilon / max(1, y.columnSpread/ungradedSpread(y.rows))
 }

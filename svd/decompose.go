@@ -15,7 +15,7 @@ import (
 // if the work would not fit in memory, with ctx's error if that is cancelled, or with
 // [ErrNoConvergence].
 func Decompose[T linalg.Float](ctx context.Context, a linalg.Matrix[T], o Options) (*Result[T], error) {
-	return new(Workspace[T]).Decompose(ctx, a, o)
+	return new(Workspace[T]).Decompose(ctx, a, o) // which leaves all but small matrices to job.decompose
 }
 
 // A job is what the steps of one decomposition share.
@@ -32,9 +32,6 @@ func newJob[T linalg.Float](ctx context.Context, o Options) *job[T] {
 // scaled into a safe range.
 func (j *job[T]) decompose(a linalg.Matrix[T]) (*Result[T], error) {
 	defer j.arena.Release()
-	if err := checkMemory[T](a.Rows(), a.Cols(), j.options); err != nil {
-		return nil, err
-	}
 	in, err := orient(a)
 	if err != nil {
 		return nil, err
@@ -54,7 +51,7 @@ func (j *job[T]) decompose(a linalg.Matrix[T]) (*Result[T], error) {
 // pipeline is the textbook method with a head start.
 func (j *job[T]) pipeline(in input[T]) (factors[T], error) {
 	// 1. Classify: measure Y, and choose the cheapest route that keeps its small values.
-	gram, err := j.measure(&in)
+	gram, err := j.measureGram(&in)
 	if err != nil {
 		return factors[T]{}, err
 	}

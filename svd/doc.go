@@ -4,10 +4,10 @@
 //
 // # The idea
 //
-// Suppose that the rows of a matrix Y are orthogonal. Then its SVD can be read
+// Suppose that the rows of a matrix Z are orthogonal. Then its SVD can be read
 // off: the singular values are the rows' norms, and the rows, scaled to norm 1,
-// are the right singular vectors. So look for an orthogonal J that makes the
-// rows of Y = J·A orthogonal. Then A = Jᵀ·diag(S)·Vᵀ.
+// are the right singular vectors. So look for an orthogonal U that makes the
+// rows of Z = Uᵀ·A orthogonal. Then A = U·diag(S)·Vᵀ.
 //
 // Any two rows can be made orthogonal by rotating them in their own plane. Take
 //
@@ -16,17 +16,17 @@
 //
 // Replace the rows x and y by c·x - s·y and s·x + c·y, with c = 3/√10, s = 1/√10:
 //
-//	Y = |  5  -5 | / √10    The rows are orthogonal: 5·15 - 5·15 = 0.
+//	Z = |  5  -5 | / √10    The rows are orthogonal: 5·15 - 5·15 = 0.
 //	    | 15  15 |
 //
 // Their norms, √5 and √45, are the singular values of A, and their directions,
 // (1, -1) and (1, 1), are its right singular vectors.
 //
 // With more rows, a rotation disturbs the pairs that were made orthogonal before.
-// But it always moves weight from the smaller row to the larger, and that cannot go
-// on for ever. A sweep visits every pair once. After a few sweeps each one squares
-// the remaining cosines, and the method stops when a whole sweep finds them all at
-// the level of rounding. That cosine test is the certificate of every result.
+// But it always makes the larger row larger and the smaller one smaller, and that
+// cannot go on for ever. A sweep visits every pair once. After a few sweeps each one
+// squares the remaining cosines, and the method stops when a whole sweep finds them
+// all at the level of rounding. Every route ends in that cosine test.
 //
 // # Why it is accurate
 //
@@ -35,30 +35,31 @@
 // carefully as one of norm 1. A matrix whose rows, or columns, differ widely in norm
 // is called graded.
 //
-// Let A = B·D have at least as many rows as columns, where the diagonal D scales the
-// columns. Then every singular value has a relative error of about u·cond(B),
-// whatever D is; u is the unit roundoff (Demmel and Veselić 1992). The same holds for
-// the transpose, D·B with at least as many columns as rows, and for a square either
-// way. Methods that first make A bidiagonal promise only u times the largest value.
+// Let A = B·D be tall or square, with n columns that the diagonal D scales. Then every
+// singular value has a relative error of about u·cond(B), whatever D is; u is the unit
+// roundoff (Demmel and Veselić 1992). The tests allow 10·n times that. By transposing,
+// the same holds for graded rows of a wide or square matrix. Methods that first make A
+// bidiagonal promise only u times the largest value.
 //
-// No theorem covers a grading of the more numerous side, or of both. [Decompose] does
-// as well there as LAPACK's most accurate driver, in its tests.
+// No theorem covers graded rows of a tall matrix, graded columns of a wide one, or both
+// kinds of grading at once. In its tests, [Decompose] does as well on those as LAPACK's
+// most accurate driver.
 //
-// A value is returned as exactly 0 if it is no more than the rounding of the columns
-// that it comes from. Without grading, that means below 2u·‖A‖ in the Frobenius norm.
-// A dependent column may also leave a value just above that: [Result.Rank] judges those.
+// The default returns a value as exactly 0 if it is at the level of the rounding of the
+// entries that it comes from. Without grading, that is about 2u·‖A‖ in the Frobenius
+// norm. A dependent column may also leave a value just above that, so ask [Result.Rank].
 //
 // # What the default does
 //
 // Rotations alone are several times slower than LAPACK. So, except on the smallest
-// matrices, the default starts from a guess: the eigenvectors of Y·Yᵀ, from a
+// matrices, the default starts from a guess: the eigenvectors of A·Aᵀ, from a
 // tridiagonal eigensolver. That does most of the work. Computing the cosines and
 // rotating take the remaining tenth to third of the time, mostly in two to four sweeps.
 //
 // The result still has Jacobi's accuracy. The guess is an orthogonal matrix, so it
-// changes no singular value, however poor it is. It is applied only where its rounding
-// does no more harm than that of rotations. And the same cosine test ends the work.
-// [Options].NoGuess leaves it out.
+// changes no singular value, however poor it is. Its rounding would harm graded rows,
+// so two QR factorisations first move any such grading into the columns. And the same
+// cosine test ends the work. [Options].NoGuess leaves the guess out.
 //
 // # Reading order
 //
@@ -77,7 +78,10 @@
 //	simultaneous.go    or all together, if the angles are tiny
 //	readoff.go       read off the values and vectors
 //
-// small.go serves matrices of a few rows, and thresholds.go has every threshold. The
-// other files use a decomposition: for [Result.Rank], [LeastSquares], covariance
+// In those files Y is A or its transpose, m x n with m ≤ n; X is Y after preconditioning;
+// and Z holds the rows as they are rotated. Matrices up to about 16 x 16 skip all that:
+// see small.go. Every threshold is in thresholds.go.
+//
+// The other files use a decomposition: for [Result.Rank], [LeastSquares], covariance
 // matrices ([Semidefinite]) and the first few values of a large matrix ([Truncated]).
 package svd

@@ -25,7 +25,7 @@ type LeastSquaresOptions struct {
 // costs little more than the product AᵀA. If A is too ill-conditioned for that to
 // converge, it takes the SVD of A. Both ways are as accurate as a QR factorisation.
 func LeastSquares[T linalg.Float](ctx context.Context, a, b linalg.Matrix[T], o LeastSquaresOptions) (linalg.Matrix[T], error) {
-	if !(o.Ridge >= 0 && o.Cutoff >= 0) || math.IsInf(o.Ridge, 1) {
+	if !(o.Ridge >= 0 && o.Cutoff >= 0) || math.IsInf(o.Ridge+o.Cutoff, 1) {
 		return linalg.Matrix[T]{}, fmt.Errorf("svd: the ridge (%g) and the cutoff (%g) must be finite and not negative", o.Ridge, o.Cutoff)
 	}
 	if err := checkRightSide(a.Rows(), a.Cols(), b); err != nil {
@@ -49,7 +49,7 @@ type normalEquations[T linalg.Float] struct {
 	a       linalg.Matrix[T]
 	ridge   float64
 	norms   []float64              // the roots of the diagonal
-	root    linalg.Matrix[float64] // the inverse of the matrix is rootᵀ·root
+	inverse linalg.Matrix[float64] // F⁻ᵀ, where the matrix is FᵀF
 	shrinks float64                // one refinement multiplies the error by about this
 }
 
@@ -80,13 +80,13 @@ func newNormalEquations[T linalg.Float](ctx context.Context, a linalg.Matrix[T],
 		return e, false
 	}
 	// The eigenvalues are the squared singular values by which Rank judges.
-	e.root, e.shrinks = eigen.Vt, defaultCutoff*linalg.Epsilon[T]()*eigen.Cond()
+	e.inverse, e.shrinks = eigen.Vt, defaultCutoff*linalg.Epsilon[T]()*eigen.Cond()
 	for i, value := range eigen.S {
 		for j, norm := range e.norms {
-			e.root.Row(i)[j] /= math.Sqrt(value) * norm
+			e.inverse.Row(i)[j] /= math.Sqrt(value) * norm
 		}
 	}
-	return e, e.shrinks < 0.5 && o.Cutoff*o.Cutoff*eigen.Cond() < 0.5
+	return e, max(e.shrinks, o.Cutoff*o.Cutoff*eigen.Cond()) < contraction
 }
 
 // solve starts from X = 0, and corrects X by the solution for its residual until
@@ -100,7 +100,7 @@ func (e normalEquations[T]) solve(ctx context.Context, b linalg.Matrix[T]) (x li
 				gradient.Row(j)[c] -= e.ridge * float64(v)
 			}
 		}
-		step := linalg.Convert[T](linalg.Mul(e.root.T(), linalg.Mul(e.root, gradient)))
+		step := linalg.Convert[T](linalg.Mul(e.inverse.T(), linalg.Mul(e.inverse, gradient)))
 		linalg.Axpy(1, step.Data(), x.Data())
 		change := e.relativeSize(step, x)
 		switch {
@@ -108,7 +108,7 @@ func (e normalEquations[T]) solve(ctx context.Context, b linalg.Matrix[T]) (x li
 			return x, false
 		case change*e.shrinks <= linalg.Epsilon[T](): // the next step would change nothing
 			return x, true
-		case change > previous/2: // stalled, which is fine at the level of rounding
+		case change > contraction*previous: // stalled, which is fine at the level of rounding
 			return x, change <= e.shrinks
 		}
 		previous = change

@@ -35,7 +35,7 @@ func orient[T linalg.Float](a linalg.Matrix[T]) (input[T], error) {
 		rows, columns = oneNorms(a)
 	}
 	in.y, in.sparse = a, isSparse(a, rows, columns)
-	if len(rows) > len(columns) || len(rows) == len(columns) && spread(columns) > max(spread(rows), gradedSpread(len(rows))) {
+	if len(rows) > len(columns) || len(rows) == len(columns) && spread(columns) > max(spread(rows), ungradedSpread(len(rows))) {
 		in.y, in.transposed = a.T(), true
 		rows, columns = columns, rows
 	}
@@ -44,9 +44,9 @@ func orient[T linalg.Float](a linalg.Matrix[T]) (input[T], error) {
 	return in, nil
 }
 
-// measure completes the measurements with those that come from the Gram matrix Y·Yᵀ.
-// Every route has a further use for that.
-func (j *job[T]) measure(in *input[T]) (inplace.GramFactor[T], error) {
+// measureGram completes the measurements with those that come from the Gram matrix Y·Yᵀ.
+// All routes but elimination use that matrix again.
+func (j *job[T]) measureGram(in *input[T]) (inplace.GramFactor[T], error) {
 	gram, err := inplace.NewGramFactor(j.ctx, j.arena.Matrix(in.rows, in.rows), in.y)
 	in.resolvedShare, in.scaledCondition = gram.ShareAbove(resolvedRatio[T]()), gram.ScaledCondition()
 	return gram, err
@@ -56,7 +56,7 @@ func (j *job[T]) measure(in *input[T]) (inplace.GramFactor[T], error) {
 // squares, those stay in range.
 func oneNorms[T linalg.Float](a linalg.Matrix[T]) (rows, columns []T) {
 	m, n := a.Dims()
-	parts := max(1, min(16, m/16, m*n>>15)) // by the shape alone, which fixes the order of the sums
+	parts := parallel.Parts(m, n)
 	rows, sums := make([]T, m), linalg.New[T](parts, kernel.PaddedStride[T](n))
 	parallel.For(parts, func(part int) {
 		height := (m + parts - 1) / parts
@@ -79,8 +79,9 @@ func safeExponent[T linalg.Float](a linalg.Matrix[T], rows, columns []T) int {
 	if largest == 0 || smallest >= 1/comfortableNorm[T]() && largest <= comfortableNorm[T]() {
 		return 0
 	}
-	// Any sum over the whole matrix must stay finite. So must a norm that has overflowed.
-	count := math.Ilogb(float64(a.Rows())*float64(a.Cols())) + 4
+	// A sum of all entries, times a few, must stay finite. The same number of bits bounds how
+	// far a norm may have overflowed.
+	count := math.Ilogb(16 * float64(a.Rows()) * float64(a.Cols()))
 	limit := inplace.MaxExponent[T]()
 	high, low := min(math.Ilogb(largest), limit+count), min(math.Ilogb(smallest), limit)
 	return min(-(high+low)/2, limit-count-high)
@@ -108,9 +109,13 @@ func spread[T linalg.Float](norms []T) float64 {
 }
 
 // isSparse reports whether a has fewer non-zero entries than non-zero rows and columns
-// together, as a bidiagonal matrix has.
+// together, as a bidiagonal matrix has. A single row or column does not count.
 func isSparse[T, N linalg.Float](a linalg.Matrix[T], rows, columns []N) bool {
-	allowed := countNonzero(rows) + countNonzero(columns)
+	m, n := countNonzero(rows), countNonzero(columns)
+	if m < 2 || n < 2 {
+		return false
+	}
+	allowed := m + n
 	for i := 0; i < a.Rows() && allowed > 0; i++ {
 		allowed -= countNonzero(a.Row(i))
 	}

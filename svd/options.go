@@ -15,10 +15,11 @@ type Options struct {
 	// complete them to orthonormal bases. Only [Decompose] heeds it.
 	Full bool
 	// NoGuess turns the starting guess off, so that rotations do all the work
-	// after a pivoted QR factorisation. It is as accurate, and slower.
+	// after the first preconditioner. It is as accurate, and slower.
 	NoGuess bool
 	// Textbook runs the plain loop over pairs and nothing else, on one core. It can
-	// lose small values when both rows and columns are graded, or the more numerous are.
+	// lose small values if rows and columns are both graded, or if the values rest on
+	// exact cancellation.
 	Textbook bool
 	// Noise tells [Semidefinite] the relative error of the entries, where that is
 	// more than rounding, as in a matrix summed in float32. The rank stops there.
@@ -45,7 +46,7 @@ func (v Vectors) left() bool  { return v == Both || v == Left }
 func (v Vectors) right() bool { return v == Both || v == Right }
 
 // A Sweep reports one pass over the pairs of rows. The last sweep of a
-// decomposition rotates nothing: it is the certificate.
+// decomposition rotates nothing: it only passes the cosine test.
 type Sweep struct {
 	Number    int // from 1
 	Rotations int

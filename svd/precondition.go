@@ -6,7 +6,8 @@ package svd
 // What changes: factor Y = RᵀQ, where Q has orthonormal rows, and go on with the small
 // triangle R. With pivoting, R's rows fall in norm as the singular values do, and are far
 // from dependent (Drmač and Veselić 2008). So all the difficulty of Y has become a grading
-// of rows, which a Gram matrix keeps.
+// of rows, which a Gram matrix keeps. A second factorisation, in gradeColumns, then makes R
+// safe for the guess.
 //
 // What holds: R has the singular values of Y. Householder's errors are small beside each
 // row of Y and, if the largest columns come first, beside each column.
@@ -49,7 +50,7 @@ func (j *job[T]) precondition(r route, in input[T], gram inplace.GramFactor[T]) 
 	var err error
 	switch r {
 	case direct:
-		p.gram, p.floor = gram.Gram, in.noise()*gram.FrobeniusNorm()
+		p.gram, p.floor = gram.Gram, in.zeroLevel()*gram.FrobeniusNorm()
 		return p, nil
 	case choleskyQR:
 		if f := inplace.CholeskyQR2(j.ctx, in.y, gram, &j.arena); f != nil {
@@ -59,8 +60,9 @@ func (j *job[T]) precondition(r route, in input[T], gram inplace.GramFactor[T]) 
 		fallthrough // the condition was underestimated
 	case householderQR:
 		// What is left of a row is dropped once it is only that row's own rounding error.
+		// Each of the m reflections adds to that, with a random sign.
 		qr, err = j.householder(in.y, func(ctx context.Context, y linalg.Matrix[T]) (inplace.QR[T], error) {
-			return inplace.RankRevealingQR(ctx, y, gram, math.Sqrt(float64(in.rows))*in.noise())
+			return inplace.RankRevealingQR(ctx, y, gram, math.Sqrt(float64(in.rows))*in.zeroLevel())
 		})
 	case elimination:
 		qr, err = j.eliminate(in.y)
@@ -68,12 +70,12 @@ func (j *job[T]) precondition(r route, in input[T], gram inplace.GramFactor[T]) 
 	if err != nil {
 		return p, err
 	}
-	return j.gradeColumns(j.through(p, qr), qr.r)
+	return j.gradeColumns(j.replaceByR(p, qr), qr.r)
 }
 
-// through returns the problem for R in place of X. If R = lᵀ·S·r, then
-// X = rᵀ·S·(l·Q): the two sides change places.
-func (j *job[T]) through(p problem[T], qr qrFactors[T]) problem[T] {
+// replaceByR returns the problem for R in place of X = RᵀQ. If R = U·S·Vᵀ, then
+// X = V·S·(Uᵀ·Q): the left and right vectors change places.
+func (j *job[T]) replaceByR(p problem[T], qr qrFactors[T]) problem[T] {
 	return problem[T]{x: qr.r, want: p.want.transposed(), count: p.count, undo: func(f factors[T]) factors[T] {
 		f = f.transposed()
 		if p.want.right {
@@ -110,9 +112,9 @@ func (j *job[T]) householder(x linalg.Operand[T], factor func(context.Context, l
 }
 
 // eliminate uses Gaussian elimination with complete pivoting, in which equal entries
-// cancel exactly. It gives Y = LᵀU with all the grading in U's rows. With U = RᵀQ,
-// Y = (R·L)ᵀ·Q, and R·L is graded by rows alone (Demmel, Gu, Eisenstat, Slapničar,
-// Veselić and Drmač 1999).
+// cancel exactly. It gives Y = LᵀU, where L is well-conditioned and all the grading is in
+// U's rows. With U = RᵀQ, Y = (R·L)ᵀ·Q, and R·L is graded by rows alone (Demmel, Gu,
+// Eisenstat, Slapničar, Veselić and Drmač 1999).
 func (j *job[T]) eliminate(y linalg.Operand[T]) (qrFactors[T], error) {
 	u := j.arena.Copy(y)
 	l, err := inplace.Eliminate(j.ctx, u)
@@ -139,16 +141,18 @@ func (j *job[T]) gradeColumns(p problem[T], r linalg.Matrix[T]) (problem[T], err
 		return p, nil
 	}
 	qr, err := j.householder(r, inplace.UnpivotedQR)
-	return j.through(p.withSmallEntries(r), qr), err
+	return j.replaceByR(p.refiningTinyEntries(r), qr), err
 }
 
-// withSmallEntries adds a step to undo, for an X with graded columns. A large value's right
-// vector has tiny entries at the small columns, and the guess gives those only to within ε.
-// The product left·X = diag(values)·right gives them relative to their columns.
-func (p problem[T]) withSmallEntries(x linalg.Matrix[T]) problem[T] {
+// refiningTinyEntries adds a step to undo, for an X with graded columns.
+//
+// Entry (i, j) of Vᵀ is at most the norm of column j over value i, which may be far below ε.
+// The guess leaves an error of ε there, and U·S·Vᵀ would then miss that column altogether.
+// Since Uᵀ·X = S·Vᵀ, one product gives such entries with errors in proportion to their column.
+func (p problem[T]) refiningTinyEntries(x linalg.Matrix[T]) problem[T] {
 	_, columnNorms := oneNorms(x)
-	graded := gradedSpread(x.Cols())
-	if !p.want.right || spread(columnNorms) <= graded {
+	limit := ungradedSpread(x.Cols())
+	if !p.want.right || spread(columnNorms) <= limit {
 		return p
 	}
 	refined := p
@@ -158,7 +162,7 @@ func (p problem[T]) withSmallEntries(x linalg.Matrix[T]) problem[T] {
 		for i, value := range f.values {
 			from, to := scaled.Row(i), f.right.Row(i)
 			for col, norm := range columnNorms {
-				if graded*float64(norm) < value {
+				if limit*float64(norm) < value {
 					to[col] = T(float64(from[col]) / value)
 				}
 			}

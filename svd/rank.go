@@ -13,10 +13,12 @@ import (
 // its entries.
 //
 // A small singular value may only mean that a column is in small units. So the rank
-// is judged on B, which is A with every column scaled to norm 1: it is the number of
-// B's singular values above [Result.Cutoff] times the largest. Neither units nor
+// is judged on Â, which is A with every column scaled to norm 1: it is the number of
+// Â's singular values above [Result.Cutoff] times the largest. Neither units nor
 // the number of rows affect that. A matrix with no more rows than columns also has
 // full rank if its rows, scaled in the same way, are independent.
+//
+// If Vt was not asked for and the columns are not graded, they are taken as they are.
 func (r *Result[T]) Rank() int {
 	rank, _ := r.rank()
 	return rank
@@ -24,7 +26,7 @@ func (r *Result[T]) Rank() int {
 
 func (r *Result[T]) cutoff() float64 { return cmp.Or(r.Cutoff, defaultCutoff*linalg.Epsilon[T]()) }
 
-// rank also returns the matrix B by which it was judged, or nil if that was not needed.
+// rank also returns the matrix Â by which it was judged, or nil if that was not needed.
 func (r *Result[T]) rank() (int, *equilibrated[T]) {
 	if len(r.S) == 0 || r.S[0] == 0 {
 		return 0, nil
@@ -60,13 +62,13 @@ func countAbove[T linalg.Float](descending []T, limit float64) (count int) {
 
 func largestOf[T linalg.Float]() float64 { return math.Ldexp(1, inplace.MaxExponent[T]()-1) }
 
-// An equilibrated is diag(S)·Vt, written as B·diag(norms) where B has columns of
+// An equilibrated is diag(S)·Vt, written as Â·diag(norms) where Â has columns of
 // norm 1 or 0. U has orthonormal columns, so those are the norms of A's columns too.
 type equilibrated[T linalg.Float] struct {
-	b       linalg.Matrix[T]
+	scaled  linalg.Matrix[T]
 	norms   []float64
 	spread  float64    // the largest norm over the smallest that is not zero
-	factors *Result[T] // of b, once they are needed
+	factors *Result[T] // of Â, once they are needed
 }
 
 func equilibrate[T linalg.Float](values []T, vt linalg.Matrix[T]) *equilibrated[T] {
@@ -80,7 +82,7 @@ func equilibrate[T linalg.Float](values []T, vt linalg.Matrix[T]) *equilibrated[
 			divide(column, norms[j])
 		}
 	}
-	return &equilibrated[T]{b: columns.T().Clone(), norms: norms, spread: spread(norms)}
+	return &equilibrated[T]{scaled: columns.T().Clone(), norms: norms, spread: spread(norms)}
 }
 
 // rank is given the singular values before scaling. The scaling moves no ratio of two
@@ -95,12 +97,12 @@ func (e *equilibrated[T]) rank(unscaled []T, cutoff float64) int {
 
 // needsEchelon reports whether the first rows of Vt are too rough a basis for the rows of
 // A. That is so when columns depend on others and their units differ: the rounding of a
-// large column then leans towards the small ones, and passes for a dependence on them.
+// large column then has components along the small ones, which pass for a dependence on them.
 func (e *equilibrated[T]) needsEchelon(rank int) bool {
 	return e != nil && rank > 0 && rank < len(e.norms) && e.spread > similarUnits
 }
 
-// echelon returns a basis for the rows of A in which such leanings are exactly zero.
+// echelon returns a basis for the rows of A in which such components are exactly zero.
 func (e *equilibrated[T]) echelon(rank int) linalg.Matrix[T] {
 	b := firstRows(e.svd().Vt, rank).Clone()
 	for i := range rank {
@@ -111,15 +113,15 @@ func (e *equilibrated[T]) echelon(rank int) linalg.Matrix[T] {
 
 func (e *equilibrated[T]) svd() *Result[T] {
 	if e.factors == nil {
-		e.factors = mustDecompose(e.b)
+		e.factors = mustDecompose(e.scaled)
 	}
 	return e.factors
 }
 
-// mustDecompose is for a finite matrix that this package has made, on which
-// [Decompose] has no way to fail.
+// mustDecompose is for a finite matrix that this package has made, and that is no larger
+// than one which it has decomposed. It skips the check of memory, and so cannot fail.
 func mustDecompose[T linalg.Float](a linalg.Matrix[T]) *Result[T] {
-	r, err := Decompose(context.Background(), a, Options{})
+	r, err := newJob[T](context.Background(), Options{}).decompose(a)
 	if err != nil {
 		panic(err)
 	}

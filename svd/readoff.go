@@ -40,8 +40,8 @@ func (j *job[T]) wanted(in input[T]) wanted {
 		rowSpread, columnSpread = columnSpread, rowSpread
 	}
 	tall := in.transposed && in.rows < in.columns
-	want.right = want.right || columnSpread > gradedSpread(in.rows)
-	want.left = want.left || rowSpread > gradedSpread(in.rows) && !tall
+	want.right = want.right || columnSpread > ungradedSpread(in.rows)
+	want.left = want.left || rowSpread > ungradedSpread(in.rows) && !tall
 	if in.transposed {
 		return want.transposed()
 	}
@@ -51,11 +51,11 @@ func (j *job[T]) wanted(in input[T]) wanted {
 // readOff takes the SVD from orthogonal rows: the values are their norms, and the right
 // vectors their directions.
 func (it *iteration[T]) readOff() (factors[T], error) {
-	parallel.Rows(it.y.Rows(), it.y.Cols(), func(start, end int) {
+	parallel.Rows(it.z.Rows(), it.z.Cols(), func(start, end int) {
 		for row := start; row < end; row++ {
-			it.norms[row] = normOrZero(it.y.Row(row), it.floor)
+			it.norms[row] = normOrZero(it.z.Row(row), it.floor)
 			if it.want.right && it.norms[row] > 0 {
-				linalg.Scale(T(1/it.norms[row]), it.y.Row(row))
+				linalg.Scale(T(1/it.norms[row]), it.z.Row(row))
 			}
 		}
 	})
@@ -64,7 +64,7 @@ func (it *iteration[T]) readOff() (factors[T], error) {
 	if !it.want.right {
 		return f, nil
 	}
-	f.right = it.y
+	f.right = it.z
 	if rank := slices.Index(it.norms, 0); rank >= 0 {
 		return f, it.complete(f.right, rank)
 	}
@@ -74,20 +74,20 @@ func (it *iteration[T]) readOff() (factors[T], error) {
 // complete fills the rows of basis from known on with unit vectors that are orthogonal to
 // all the others. It is [extendBasis] for many rows, by products.
 //
-// With n rows in all, the first n columns have room enough: a QR factorisation of that
+// With m rows in all, the first m columns have room enough: a QR factorisation of that
 // part of the known rows leaves over just the directions that are needed.
 func (j *job[T]) complete(basis linalg.Matrix[T], known int) error {
-	n, m := basis.Dims()
-	qr, err := inplace.UnpivotedQR(j.ctx, j.arena.Copy(basis.View(0, 0, known, n)))
+	m, n := basis.Dims()
+	qr, err := inplace.UnpivotedQR(j.ctx, j.arena.Copy(basis.View(0, 0, known, m)))
 	if err != nil {
 		return err
 	}
-	missing := basis.View(known, 0, n-known, m)
+	missing := basis.View(known, 0, m-known, n)
 	missing.Zero()
 	for i := range missing.Rows() {
 		missing.Set(i, known+i, 1)
 	}
-	missing = firstColumns(missing, n)
+	missing = firstColumns(missing, m)
 	missing.CopyFrom(qr.TimesQ(j.ctx, missing))
 	return nil
 }

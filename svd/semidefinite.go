@@ -14,7 +14,7 @@ import (
 // Semidefinite returns the SVD of a symmetric positive semi-definite matrix such
 // as a covariance matrix, which is also its eigendecomposition: S holds the
 // eigenvalues, and the rows of Vt, like the columns of U, the eigenvectors. It
-// uses the lower triangle of g, and does not modify it.
+// uses the lower triangle of g, though all must be finite, and does not modify it.
 //
 // The result stops at the numerical rank, or after k values if k is positive and
 // smaller. A matrix of size n and rank r takes about n·r² operations beyond a few
@@ -67,32 +67,32 @@ func Semidefinite[T linalg.Float](ctx context.Context, g linalg.Matrix[T], k int
 func (j *job[T]) semidefinite(g linalg.Matrix[T], k int) (factors[T], error) {
 	n, o := g.Rows(), j.options
 	few := k > 0 && float64(k) <= leadingShare*float64(n) && !o.NoGuess && !o.Textbook
-	enough := max(k, n/8) // rows of F to show that the rank is not low
+	enough := max(k, n/lowRankFraction) // rows of F to show that the rank is not low
 	limit := n
 	if few && o.Noise > 0 {
 		limit = enough
 	}
-	root, err := inplace.PartialCholesky(j.ctx, g, o.Noise, limit)
-	if err == nil && few && root.Rows() >= enough && isResolved(root, k) {
+	cholesky, err := inplace.PartialCholesky(j.ctx, g, o.Noise, limit)
+	if err == nil && few && cholesky.Rows() >= enough && isResolved(cholesky, k) {
 		return j.leadingEigenpairs(g, k)
 	}
-	if err == nil && root.Rows() == limit && limit < n {
-		root, err = inplace.Cholesky(j.ctx, g, o.Noise)
+	if err == nil && cholesky.Rows() == limit && limit < n {
+		cholesky, err = inplace.Cholesky(j.ctx, g, o.Noise)
 	}
 	if err = cmp.Or(j.ctx.Err(), err); err != nil {
 		return factors[T]{}, err
 	}
 	if o.Textbook {
-		_, values, right, err := textbook(root, &j.watcher)
+		_, values, right, err := textbook(cholesky, &j.watcher)
 		return factors[T]{values: values, right: right}, err
 	}
 
 	// F is a preconditioned matrix already: its rows fall in norm and are far from dependent.
-	// Their grading needs care only as far as it comes from g's diagonal. Any other has cost
-	// the small eigenvalues their digits when g was rounded.
-	p := problem[T]{x: root, want: wanted{right: o.Vectors != None}, count: root.Rows(), undo: unchanged[T]}
-	if spread(linalg.Diagonal(g)) > gradedSpread(n)*gradedSpread(n) {
-		if p, err = j.gradeColumns(p, root); err != nil {
+	// They need gradeColumns only if g's diagonal, which holds squared norms, is graded. If it
+	// is not, rounding g has already destroyed whatever digits the guess could cost.
+	p := problem[T]{x: cholesky, want: wanted{right: o.Vectors != None}, count: cholesky.Rows(), undo: unchanged[T]}
+	if math.Sqrt(spread(linalg.Diagonal(g))) > ungradedSpread(n) {
+		if p, err = j.gradeColumns(p, cholesky); err != nil {
 			return factors[T]{}, err
 		}
 	}
@@ -102,8 +102,8 @@ func (j *job[T]) semidefinite(g linalg.Matrix[T], k int) (factors[T], error) {
 // isResolved reports whether the k-th singular value of a pivoted Cholesky factor is
 // large enough for an error of ε times the largest eigenvalue to be harmless. The pivots
 // estimate those values.
-func isResolved[T linalg.Float](root linalg.Matrix[T], k int) bool {
-	return float64(linalg.MaxAbs(root.Row(k-1))) >= math.Pow(linalg.Epsilon[T](), 0.2)*float64(linalg.MaxAbs(root.Row(0)))
+func isResolved[T linalg.Float](cholesky linalg.Matrix[T], k int) bool {
+	return float64(linalg.MaxAbs(cholesky.Row(k-1))) >= leadingRatio[T]()*float64(linalg.MaxAbs(cholesky.Row(0)))
 }
 
 // leadingEigenpairs takes the first k eigenvectors of g from the eigensolver, as the rows

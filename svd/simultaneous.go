@@ -26,19 +26,19 @@ func smallAngle(xNorm, yNorm, cosine float64) float64 {
 // rotateTogether applies the tiny angles and takes their pairs off the list, if there are
 // enough of them to repay a product. It returns their number.
 func (it *iteration[T]) rotateTogether(failing failingPairs[T]) (pairs int) {
-	n := len(failing.rows)
-	enough := int(productShare * float64(n) * float64(n-1) / 2)
+	m := len(failing.rows)
+	enough := int(productShare * float64(m) * float64(m-1) / 2)
 	if failing.count <= enough {
 		return 0
 	}
-	k, loan := scratch.Borrow[T](n, n)
+	k, loan := scratch.Borrow[T](m, m)
 	defer loan.Return()
 	pairs, squares := it.tinyAngles(k, failing)
 	if pairs <= enough {
 		return 0
 	}
 	k.MirrorLower()
-	for q := range n {
+	for q := range m {
 		linalg.Scale(-1, k.Row(q)[q:])
 		listed := failing.cosines.Row(q)
 		for p, angle := range k.Row(q)[:q] {
@@ -47,11 +47,11 @@ func (it *iteration[T]) rotateTogether(failing failingPairs[T]) (pairs int) {
 			}
 		}
 	}
-	if squares > linalg.Epsilon[T]()/8 { // or K²/2 is below the roundoff
-		halfSquare, loan := scratch.Borrow[T](n, n)
+	if 2*squares > linalg.Epsilon[T]()/2 { // otherwise ‖K‖² is below the roundoff
+		halfSquare, loan := scratch.Borrow[T](m, m)
 		defer loan.Return()
 		linalg.GramInto(halfSquare, -0.5, linalg.Cancellable(it.ctx, k), 0) // K² = -K·Kᵀ
-		for q := range n {
+		for q := range m {
 			linalg.Axpy(1, halfSquare.Row(q), k.Row(q))
 		}
 	}
@@ -63,9 +63,9 @@ func (it *iteration[T]) rotateTogether(failing failingPairs[T]) (pairs int) {
 // their squares. Each row and each column of the triangle may spend half of largeAngle.
 // Distant rows have the smallest angles, so they are served first.
 func (it *iteration[T]) tinyAngles(k linalg.Matrix[T], failing failingPairs[T]) (pairs int, squares float64) {
-	n, budget := k.Rows(), largeAngle[T]()/2
-	spentByColumn := make([]float64, n)
-	for q := n - 1; q >= 0; q-- {
+	m, budget := k.Rows(), largeAngle[T]()/2
+	spentByColumn := make([]float64, m)
+	for q := m - 1; q >= 0; q-- {
 		angles, spent := k.Row(q)[:q+1], 0.0
 		clear(angles)
 		for p, c := range failing.cosines.Row(q)[:q] {

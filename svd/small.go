@@ -9,8 +9,8 @@ package svd
 // at once. They keep squared norms, which saves roots. Each row of Y is stored beside its
 // row of the rotations, so that one call turns both.
 //
-// What holds: this is the textbook method in another order of the pairs. It takes only the
-// matrices on which that is accurate, and whose squares are in range.
+// What holds: this is the textbook method in another order of the pairs. It leaves to the
+// pipeline what is graded on both sides or needs elimination, and what it cannot square.
 
 import (
 	"context"
@@ -21,8 +21,8 @@ import (
 )
 
 // A Workspace holds the storage of a decomposition, for use in the next. With one, a
-// matrix of up to 16 x 16 costs no allocation, unless it is graded in both its rows and
-// its columns or is nearly all zeros. The zero value is ready to use. It is not safe for
+// matrix of up to 16 x 16 costs no allocation, unless it is widely graded, nearly all
+// zeros, or has norms beyond 1e±51. The zero value is ready to use. It is not safe for
 // concurrent use.
 type Workspace[T linalg.Float] struct {
 	result  Result[T]
@@ -34,12 +34,15 @@ type Workspace[T linalg.Float] struct {
 func (w *Workspace[T]) Decompose(ctx context.Context, a linalg.Matrix[T], o Options) (*Result[T], error) {
 	var s smallProblem
 	if o.Textbook || !w.load(&s, a, o.Full) {
+		if err := checkMemory[T](a.Rows(), a.Cols(), o); err != nil {
+			return named[T](nil, err)
+		}
 		return named(newJob[T](ctx, o).decompose(a))
 	}
 	watch := watcher{ctx: ctx, options: o}
 	for rotations := -1; rotations != 0; {
-		beginSweep(&watch, s.y(s.n))
-		rotations = s.sweep(cosineTolerance[T](s.m, watch.sweeps))
+		beginSweep(&watch, s.y(s.m))
+		rotations = s.sweep(cosineTolerance[T](s.n, watch.sweeps))
 		if err := watch.endSweep(rotations); err != nil {
 			return named[T](nil, err)
 		}
@@ -50,11 +53,11 @@ func (w *Workspace[T]) Decompose(ctx context.Context, a linalg.Matrix[T], o Opti
 	return &w.result, nil
 }
 
-// A smallProblem is an n x m matrix Y, in float64 whatever the caller's precision.
+// A smallProblem is an m x n matrix Y, in float64 whatever the caller's precision.
 type smallProblem struct {
-	n, m       int
-	height     int       // the number of right vectors: n, or m for full factors
-	width      int       // of a row: m entries of Y, n of the rotations, and padding
+	m, n       int
+	height     int       // the number of right vectors: m, or n for full factors
+	width      int       // of a row: n entries of Y, m of the rotations, and padding
 	rows       []float64 // height rows
 	squares    []float64 // of the norms of Y's rows
 	floor      float64   // for those squares
@@ -64,30 +67,30 @@ type smallProblem struct {
 func (s *smallProblem) row(i int) []float64 { return s.rows[i*s.width:][:s.width] }
 
 func (s *smallProblem) y(rows int) linalg.Matrix[float64] {
-	return linalg.Wrap(s.height, s.width, s.rows).View(0, 0, rows, s.m)
+	return linalg.Wrap(s.height, s.width, s.rows).View(0, 0, rows, s.n)
 }
 
 // load copies a into s, and reports whether plain sweeps suit it.
 func (w *Workspace[T]) load(s *smallProblem, a linalg.Matrix[T], full bool) bool {
-	n, m := min(a.Dims()), max(a.Dims())
-	s.n, s.m, s.height, s.width, s.transposed = n, m, n, (m+n+7)&^7, a.Rows() > a.Cols()
+	m, n := min(a.Dims()), max(a.Dims())
+	s.m, s.n, s.height, s.width, s.transposed = m, n, m, (n+m+7)&^7, a.Rows() > a.Cols()
 	if full {
-		s.height = m
+		s.height = n
 	}
-	if n == 0 || float64(s.height)*float64(s.height)*float64(m) > smallWork {
+	if m == 0 || float64(s.height)*float64(s.height)*float64(n) > smallWork {
 		return false
 	}
-	w.work = zeroed(w.work, s.height*s.width+n+m)
-	s.rows, s.squares = w.work[:s.height*s.width], w.work[s.height*s.width:][:n]
-	rowNorms, columnNorms := s.squares, w.work[len(w.work)-m:]
+	w.work = zeroed(w.work, s.height*s.width+m+n)
+	s.rows, s.squares = w.work[:s.height*s.width], w.work[s.height*s.width:][:m]
+	rowNorms, columnNorms := s.squares, w.work[len(w.work)-n:]
 	data, rowStep, columnStep := a.Data(), a.Stride(), 1
 	if s.transposed {
 		rowStep, columnStep = columnStep, rowStep
 	}
 	total := 0.0
-	for i := range n {
+	for i := range m {
 		row := s.row(i)
-		row[m+i] = 1
+		row[n+i] = 1
 		for j := range columnNorms {
 			v := float64(data[i*rowStep+j*columnStep])
 			row[j] = v
@@ -99,12 +102,12 @@ func (w *Workspace[T]) load(s *smallProblem, a linalg.Matrix[T], full bool) bool
 
 	smallest, largest := extremes(rowNorms)
 	measured := measurements{
-		rows: n, columns: m, epsilon: linalg.Epsilon[float64](), sparse: isSparse(a, rowNorms, columnNorms),
+		rows: m, columns: n, epsilon: linalg.Epsilon[float64](), sparse: isSparse(a, rowNorms, columnNorms),
 		rowSpread: largest / smallest, columnSpread: spread(columnNorms), scaledCondition: math.Inf(1),
 	}
-	floor := measured.noise() / max(1, measured.rowSpread/gradedSpread(n))
+	floor := measured.zeroLevel() / max(1, measured.rowSpread/ungradedSpread(m))
 	s.floor = floor * floor * total
-	return !measured.needsElimination() && min(measured.rowSpread, measured.columnSpread) <= gradedSpread(n) &&
+	return !measured.needsElimination() && min(measured.rowSpread, measured.columnSpread) <= ungradedSpread(m) &&
 		smallest*comfortableNorm[float64]() >= 1 && largest <= comfortableNorm[float64]()
 }
 
@@ -117,9 +120,8 @@ func zeroed[T linalg.Float](x []T, size int) []T {
 	return x[:size]
 }
 
-// measure computes the squared norm of a row afresh.
-func (s *smallProblem) measure(i int) {
-	y := s.row(i)[:s.m]
+func (s *smallProblem) recomputeSquare(i int) {
+	y := s.row(i)[:s.n]
 	s.squares[i] = linalg.Dot(y, y)
 	if s.squares[i] <= s.floor {
 		s.squares[i] = 0
@@ -127,28 +129,28 @@ func (s *smallProblem) measure(i int) {
 	}
 }
 
-// sweep returns the number of rotations. Round r has the pairs with p + q = r modulo n.
+// sweep returns the number of rotations. Round r has the pairs with p + q = r modulo m.
 func (s *smallProblem) sweep(tolerance float64) (rotations int) {
 	type pending struct {
 		p, q     int
 		cos, sin float64
 	}
-	var round [smallRows / 2]pending
-	n, squares, set := s.n, s.squares, kernel.For[float64]()
-	for i := range n {
-		s.measure(i)
+	round := make([]pending, 0, 16) // on the stack
+	m, squares, set := s.m, s.squares, kernel.For[float64]()
+	for i := range m {
+		s.recomputeSquare(i)
 	}
-	for r := 1; r <= n; r++ {
-		count := 0
-		for p := range n {
+	for r := 1; r <= m; r++ {
+		round = round[:0]
+		for p := range m {
 			q := r - p
 			if q < 0 {
-				q += n
+				q += m
 			}
-			if q <= p || q == n {
+			if q <= p || q == m {
 				continue
 			}
-			product := linalg.Dot(s.row(p)[:s.m], s.row(q)[:s.m])
+			product := linalg.Dot(s.row(p)[:s.n], s.row(q)[:s.n])
 			if product*product <= tolerance*tolerance*squares[p]*squares[q] {
 				continue
 			}
@@ -157,28 +159,27 @@ func (s *smallProblem) sweep(tolerance float64) (rotations int) {
 			radius := math.Sqrt(gap*gap + 4*product*product)
 			run, rise := radius+math.Abs(gap), 2*product*math.Copysign(1, gap)
 			scale := 1 / math.Sqrt(2*radius*run)
-			round[count] = pending{p, q, run * scale, rise * scale}
-			count++
+			round = append(round, pending{p, q, run * scale, rise * scale})
 			moved := rise * product * (2 * radius * scale * scale)
 			squares[p] -= moved
 			squares[q] += moved
 		}
-		for _, pair := range round[:count] {
+		for _, pair := range round {
 			set.Rotate(s.row(pair.p), s.row(pair.q), pair.cos, pair.sin)
 		}
-		rotations += count
+		rotations += len(round)
 	}
 	return rotations
 }
 
 // readOff sorts and normalises the rows, and copies them into the result.
 func (w *Workspace[T]) readOff(s *smallProblem) {
-	n, m, height := s.n, s.m, s.height
-	w.factors = zeroed(w.factors, n+n*n+height*m)
-	values, left, right := w.factors[:n:n], w.factors[n:][:n*n:n*n], w.factors[n+n*n:]
-	for i := range n {
+	m, n, height := s.m, s.n, s.height
+	w.factors = zeroed(w.factors, m+m*m+height*n)
+	values, left, right := w.factors[:m:m], w.factors[m:][:m*m:m*m], w.factors[m+m*m:]
+	for i := range m {
 		largest := i
-		for k := i + 1; k < n; k++ {
+		for k := i + 1; k < m; k++ {
 			if s.squares[k] > s.squares[largest] {
 				largest = k
 			}
@@ -190,26 +191,26 @@ func (w *Workspace[T]) readOff(s *smallProblem) {
 	}
 
 	// Y = leftᵀ·diag(values)·right. Whichever of the two is U is stored transposed.
-	leftRow, leftColumn, rightRow, rightColumn := 1, n, m, 1
-	w.result = Result[T]{U: linalg.Wrap(n, n, left), S: values, Vt: linalg.Wrap(height, m, right)}
+	leftRow, leftColumn, rightRow, rightColumn := 1, m, n, 1
+	w.result = Result[T]{U: linalg.Wrap(m, m, left), S: values, Vt: linalg.Wrap(height, n, right)}
 	if s.transposed {
-		leftRow, leftColumn, rightRow, rightColumn = n, 1, 1, height
-		w.result.U, w.result.Vt = linalg.Wrap(m, height, right), w.result.U
+		leftRow, leftColumn, rightRow, rightColumn = m, 1, 1, height
+		w.result.U, w.result.Vt = linalg.Wrap(n, height, right), w.result.U
 	}
 	for i := range height {
 		row, scale := s.row(i), 1.0
-		if i < n && s.squares[i] > 0 {
+		if i < m && s.squares[i] > 0 {
 			norm := math.Sqrt(s.squares[i])
 			values[i], scale = T(norm), 1/norm
 		} else {
 			extendBasis(s.y(height), i)
 		}
-		for j := range m {
+		for j := range n {
 			row[j] *= scale
 			right[i*rightRow+j*rightColumn] = T(row[j])
 		}
-		for j := 0; i < n && j < n; j++ {
-			left[i*leftRow+j*leftColumn] = T(row[m+j])
+		for j := 0; i < m && j < m; j++ {
+			left[i*leftRow+j*leftColumn] = T(row[n+j])
 		}
 	}
 }

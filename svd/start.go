@@ -9,8 +9,8 @@ package svd
 //
 // What holds: W is orthogonal, so W·X has the singular values of X whatever W is. A bad
 // guess costs time, never digits. The product errs by a little of each column, as
-// rotations do. Only graded rows would suffer from it, and precondition leaves none
-// whose grading is not in the columns too.
+// rotations do. That would harm graded rows, but after preconditioning any grading of
+// the rows is in the columns too.
 
 import (
 	"github.com/subspace/subspace/internal/eigen"
@@ -20,29 +20,29 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
-// An iteration is the state of Jacobi's method. Its invariant is y = rotations·X, where
+// An iteration is the state of Jacobi's method. Its invariant is Z = rotations·X, where
 // rotations is orthogonal.
 type iteration[T linalg.Float] struct {
 	*job[T]
 	want         wanted
-	y, rotations linalg.Matrix[T] // rotations is empty unless the left factor is wanted
-	norms        []float64        // of y's rows
+	z, rotations linalg.Matrix[T] // rotations is empty unless the left factor is wanted
+	norms        []float64        // of z's rows
 	floor        float64          // a row of at most this norm is set to zero
 }
 
 // start begins the iteration at W·X, or at X itself if the guess is turned off.
 func (j *job[T]) start(p problem[T]) (*iteration[T], error) {
-	n, m := p.x.Dims()
-	it := &iteration[T]{job: j, want: p.want, y: j.arena.Matrix(n, m), norms: make([]float64, n), floor: max(p.floor, underflowFloor[T](m))}
-	w := j.arena.Matrix(n, n)
+	m, n := p.x.Dims()
+	it := &iteration[T]{job: j, want: p.want, z: j.arena.Matrix(m, n), norms: make([]float64, m), floor: max(p.floor, underflowFloor[T](n))}
+	w := j.arena.Matrix(m, m)
 	if j.options.NoGuess {
-		w.CopyFrom(linalg.Identity[T](n))
-		it.y.CopyFrom(p.x)
+		w.CopyFrom(linalg.Identity[T](m))
+		it.z.CopyFrom(p.x)
 	} else {
 		if err := j.guess(w, p.x, p.gram); err != nil {
 			return nil, err
 		}
-		linalg.MulInto(it.y, 1, linalg.Cancellable(j.ctx, w), p.x, 0)
+		linalg.MulInto(it.z, 1, linalg.Cancellable(j.ctx, w), p.x, 0)
 	}
 	if p.want.left {
 		it.rotations = w
@@ -69,7 +69,7 @@ func (j *job[T]) guess(w linalg.Matrix[T], x linalg.Operand[T], gram linalg.Matr
 func (it *iteration[T]) guessAgain(start, end int) error {
 	w, loan := scratch.Borrow[T](end-start, end-start)
 	defer loan.Return()
-	if err := it.guess(w, it.y.View(start, 0, end-start, it.y.Cols()), linalg.Matrix[T]{}); err != nil {
+	if err := it.guess(w, it.z.View(start, 0, end-start, it.z.Cols()), linalg.Matrix[T]{}); err != nil {
 		return err
 	}
 	it.transform(start, w, 0)
@@ -79,26 +79,25 @@ func (it *iteration[T]) guessAgain(start, end int) error {
 // transform replaces the rows from start on by w times them, plus beta times
 // themselves. It takes a band of columns at a time, so the old values stay in the cache.
 func (it *iteration[T]) transform(start int, w linalg.Matrix[T], beta T) {
-	for _, m := range []linalg.Matrix[T]{it.y, it.rotations} {
-		if m.Rows() == 0 {
+	for _, matrix := range []linalg.Matrix[T]{it.z, it.rotations} {
+		if matrix.Rows() == 0 {
 			continue
 		}
-		parallel.Ranges(m.Cols(), bandColumns, func(first, end int) {
-			part := m.View(start, first, w.Rows(), end-first)
+		parallel.Ranges(matrix.Cols(), bandColumns, func(first, end int) {
+			part := matrix.View(start, first, w.Rows(), end-first)
 			old, loan := scratch.Borrow[T](part.Dims())
 			defer loan.Return()
 			old.CopyFrom(part)
 			linalg.MulInto(part, 1, linalg.Cancellable(it.ctx, w), old, beta)
 		})
 	}
-	it.measure(start, start+w.Rows())
+	it.recomputeNorms(start, start+w.Rows())
 }
 
-// measure computes the norms of some rows afresh.
-func (it *iteration[T]) measure(start, end int) {
-	parallel.Rows(end-start, it.y.Cols(), func(from, to int) {
+func (it *iteration[T]) recomputeNorms(start, end int) {
+	parallel.Rows(end-start, it.z.Cols(), func(from, to int) {
 		for row := start + from; row < start+to; row++ {
-			it.norms[row] = normOrZero(it.y.Row(row), it.floor)
+			it.norms[row] = normOrZero(it.z.Row(row), it.floor)
 		}
 	})
 }

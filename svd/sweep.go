@@ -3,10 +3,10 @@ package svd
 // What was slow: after the guess most pairs are orthogonal already, yet the textbook
 // sweep spends an inner product on each to find that out.
 //
-// What changes: the product Y·Yᵀ gives all the cosines at once, several times faster.
-// The pairs that fail the test are then dealt with in the cheapest of three ways: many
-// tiny angles all together, a cluster of large angles by a guess of its own, and the
-// rest one at a time.
+// What changes: the product Z·Zᵀ of the rows with each other gives all the cosines at
+// once, several times faster. The pairs that fail the test are then dealt with in the
+// cheapest of three ways: many tiny angles all together, a cluster of large angles by a
+// guess of its own, and the rest one at a time.
 //
 // What holds: as in the textbook, the iteration ends only when freshly computed cosines
 // all pass.
@@ -21,14 +21,14 @@ import (
 )
 
 func (it *iteration[T]) sweepUntilOrthogonal() error {
-	cosines := it.arena.Matrix(it.y.Rows(), it.y.Rows())
+	cosines := it.arena.Matrix(it.z.Rows(), it.z.Rows())
 	for {
-		tolerance := cosineTolerance[T](it.y.Cols(), it.sweeps)
-		failing := it.findFailingPairs(cosines, tolerance/2)
+		tolerance := cosineTolerance[T](it.z.Cols(), it.sweeps)
+		failing := it.findFailingPairs(cosines, listedShare*tolerance)
 		if err := it.ctx.Err(); err != nil {
 			return err
 		}
-		beginSweep(&it.watcher, it.y)
+		beginSweep(&it.watcher, it.z)
 		rotations := 0
 		if failing.worst > tolerance {
 			var err error
@@ -43,8 +43,7 @@ func (it *iteration[T]) sweepUntilOrthogonal() error {
 	}
 }
 
-// failingPairs lists the pairs whose cosine is above a limit. That is half the tolerance,
-// or rounding would push a new pair over the tolerance at every sweep.
+// failingPairs lists the pairs whose cosine is above a limit, which is a little below the tolerance.
 type failingPairs[T linalg.Float] struct {
 	cosines linalg.Matrix[T] // below the diagonal; 0 for a pair that is not listed
 	rows    []rowFailures
@@ -62,21 +61,21 @@ type rowFailures struct {
 
 // findFailingPairs overwrites space. It also refreshes the norms.
 func (it *iteration[T]) findFailingPairs(space linalg.Matrix[T], limit float64) failingPairs[T] {
-	n := it.y.Rows()
-	for n > 0 && it.sweeps > 0 && it.norms[n-1] == 0 { // the last sweep sorted the zero rows to the end
-		n--
+	m := it.z.Rows()
+	for m > 0 && it.sweeps > 0 && it.norms[m-1] == 0 { // the last sweep sorted the zero rows to the end
+		m--
 	}
-	failing := failingPairs[T]{cosines: space.View(0, 0, n, n), rows: make([]rowFailures, n), limit: limit}
-	norms, scales := innerProducts(it.ctx, failing.cosines, firstRows(it.y, n))
+	failing := failingPairs[T]{cosines: space.View(0, 0, m, m), rows: make([]rowFailures, m), limit: limit}
+	norms, scales := innerProducts(it.ctx, failing.cosines, firstRows(it.z, m))
 	for row, norm := range norms {
 		it.norms[row] = norm
 		if norm <= it.floor {
 			it.norms[row], scales[row] = 0, 0
-			clear(it.y.Row(row))
+			clear(it.z.Row(row))
 		}
 	}
 	large := largeAngle[T]()
-	parallel.Rows(n, n, func(start, end int) {
+	parallel.Rows(m, m, func(start, end int) {
 		for q := start; q < end; q++ {
 			row, sum := failing.cosines.Row(q)[:q], rowFailures{firstLarge: q}
 			for p, product := range row {
@@ -106,11 +105,11 @@ func (it *iteration[T]) findFailingPairs(space linalg.Matrix[T], limit float64) 
 // innerProducts fills the lower triangle of products, and returns the norms of y's rows.
 // The cosine of rows p and q is products[p][q]·scales[p]·scales[q].
 func innerProducts[T linalg.Float](ctx context.Context, products, y linalg.Matrix[T]) (norms, scales []float64) {
-	n := y.Rows()
-	norms, scales = make([]float64, n), make([]float64, n)
+	m := y.Rows()
+	norms, scales = make([]float64, m), make([]float64, m)
 	linalg.MulLowerInto(products, 1, linalg.Cancellable(ctx, y), y.T(), 0)
 	inRange := true
-	for p := range n {
+	for p := range m {
 		if square := float64(products.At(p, p)); inplace.InRange[T](square) {
 			norms[p] = math.Sqrt(square)
 			scales[p] = 1 / norms[p]
@@ -123,7 +122,7 @@ func innerProducts[T linalg.Float](ctx context.Context, products, y linalg.Matri
 	}
 	// Some square has overflowed or underflowed, so multiply unit vectors instead.
 	units := y.Clone()
-	for p := range n {
+	for p := range m {
 		norms[p], scales[p] = linalg.Norm(y.Row(p)), 1
 		if norms[p] > 0 {
 			divide(units.Row(p), norms[p])
@@ -176,6 +175,6 @@ func (it *iteration[T]) guessClusters(failing failingPairs[T]) (pairs int, err e
 // sortRows puts the rows in descending order of norm.
 func (it *iteration[T]) sortRows() {
 	order := inplace.Descending(it.norms)
-	inplace.GatherRows(order, it.y, it.rotations)
+	inplace.GatherRows(order, it.z, it.rotations)
 	inplace.GatherRows(order, linalg.Wrap(len(order), 1, it.norms))
 }

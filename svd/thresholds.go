@@ -11,35 +11,46 @@ import (
 
 // These decide accuracy, and each is derived.
 
-// cosineTolerance is the largest cosine that passes for orthogonal, between rows of m
-// entries. A computed cosine is uncertain by about √m·u, so asking for less might never end.
+// cosineTolerance is the largest cosine that passes for orthogonal, between rows of n
+// entries. A computed cosine is uncertain by about √n·u, so asking for less might never end.
+// A rotation itself leaves up to 4u, from rounding its sine, cosine and results.
 //
 // Rows with many equal entries round the same way each time, and their errors can add up
-// to m·u. So after more sweeps than any other matrix takes, the tolerance doubles each
-// sweep, up to that.
-func cosineTolerance[T linalg.Float](m, sweeps int) float64 {
-	const usualSweeps = 30
+// to n·u. So after more sweeps than any other matrix takes, the tolerance doubles each
+// sweep, up to that, but never past √u, where a cosine would change the values.
+func cosineTolerance[T linalg.Float](n, sweeps int) float64 {
 	u := linalg.Epsilon[T]() / 2
-	usual := max(4, math.Sqrt(float64(m))) * u
+	usual := max(4, math.Sqrt(float64(n))) * u
 	if sweeps < usualSweeps {
 		return usual
 	}
-	return max(usual, min(math.Ldexp(usual, sweeps+1-usualSweeps), float64(m)*u, math.Sqrt(u)))
+	return max(usual, min(math.Ldexp(usual, sweeps+1-usualSweeps), float64(n)*u, math.Sqrt(u)))
 }
 
-// maxSweeps is far above the 5 to 20 that plain sweeps need. The slowest case is a row of
+// usualSweeps is well above the 5 to 20 that plain sweeps need.
+const usualSweeps = 30
+
+// listedShare of the tolerance is the cosine from which a sweep rotates a pair, once it has to
+// rotate any. Otherwise rounding would push a new pair over the tolerance at every sweep.
+const listedShare = 0.5
+
+// leastNormFactor is the most by which a squared norm may shrink in a rotation and still be
+// computed from the angle. The subtraction then loses at most two bits.
+const leastNormFactor = 0.25
+
+// maxSweeps allows for the slowest case. That is a row of
 // pure rounding noise that has no direction left to take: it shrinks by a factor u a sweep
 // until it underflows.
 var maxSweeps = 150
 
-// shortcutSweeps is the number of sweeps that may use products and guesses. Each of those
-// settles the rows down to a ratio of √u, so float64's whole range needs fewer.
-var shortcutSweeps = 48
+// shortcutSweeps is the number of sweeps that may use products and guesses. No proof says
+// that those converge, so single rotations take over before the tolerance relaxes.
+var shortcutSweeps = usualSweeps
 
-// underflowFloor is the norm below which a row of m entries is subnormal, and too coarse
+// underflowFloor is the norm below which a row of n entries is subnormal, and too coarse
 // to pass the cosine test.
-func underflowFloor[T linalg.Float](m int) float64 {
-	return inplace.SmallestNormal[T]() * math.Sqrt(float64(m))
+func underflowFloor[T linalg.Float](n int) float64 {
+	return inplace.SmallestNormal[T]() * math.Sqrt(float64(n))
 }
 
 // comfortableNorm and its reciprocal bound the norms that need no scaling. Fourth powers
@@ -51,10 +62,11 @@ func comfortableNorm[T linalg.Float]() float64 {
 	return 0x1p170
 }
 
-// gradedSpread is the spread of n norms from which they count as graded. Ignoring a spread
-// multiplies the errors by it. The bound 10·n·u·cond(B) has about n/2 to spare for that,
-// and no more than defaultCutoff is taken.
-func gradedSpread(n int) float64 { return float64(min(max(8, n/2), defaultCutoff)) }
+// ungradedSpread is the largest spread of m norms that does not count as graded. Ignoring a
+// spread multiplies the errors by it. They are about 4u on the smallest matrices and grow like
+// √m, so the bound of 10·m·u leaves room for the first two terms. The third keeps the errors
+// below the default cutoff of the rank.
+func ungradedSpread(m int) float64 { return float64(min(max(8, m/2), defaultCutoff)) }
 
 // swampingSpread is the spread of the columns past which reflections lose digits. Their
 // errors, ε times the largest column, add in squares to a value as small as the smallest.
@@ -77,15 +89,21 @@ const defaultCutoff = 64
 // 64 ε that the rank allows anyway.
 const similarUnits = 8
 
+// leadingRatio is the ratio to the largest singular value down to which Semidefinite trusts
+// the eigensolver to find the leading subspace. The relative error of an eigenvalue is then at
+// most ε over its square, or ε^0.6, which is 4e-10 in float64.
+func leadingRatio[T linalg.Float]() float64 { return math.Pow(linalg.Epsilon[T](), 0.2) }
+
+// contraction is the most that a step of iterative refinement may leave of the error. Then
+// the error after a step is no larger than the step, which can be measured.
+const contraction = 0.5
+
 // These decide only speed: both sides give the same answer. BenchmarkThresholds varies each.
 
-// smallRows bounds the rows of a small matrix.
-const smallRows = 20
-
 var (
-	// smallWork is the n²m up to which plain sweeps beat the pipeline.
+	// smallWork is the m²n up to which plain sweeps beat the pipeline.
 	smallWork float64 = 18 * 18 * 18
-	// resolvedPower defines resolvedRatio.
+	// resolvedPower is the power of ε in resolvedRatio.
 	resolvedPower = 0.3
 	// enoughResolved is the share of resolved values from which guessing again on the
 	// others is cheaper than two QR factorisations.
@@ -96,11 +114,15 @@ var (
 	productShare = 0.15
 	// guessDensity is the share of a cluster's pairs from which a guess beats single rotations.
 	guessDensity = 1.0 / 16
+	// guessPairs is the same as a number for each row, which decides for small clusters.
+	guessPairs = 4
 	// leadingShare is the share of the eigenvalues up to which Semidefinite finds only those.
 	leadingShare = 0.5
-	// blockRows rows of Y and of the rotations, twice over, stay in the second-level cache.
+	// lowRankFraction: up to a rank of n over this, a whole Cholesky factor is cheaper than that.
+	lowRankFraction = 8
+	// blockRows rows of Z and of the rotations, twice over, stay in the second-level cache.
 	blockRows = 16
-	// bandColumns columns of Y stay there while they are transformed.
+	// bandColumns columns of Z stay there while they are transformed.
 	bandColumns = 256
 )
 
@@ -110,5 +132,5 @@ func resolvedRatio[T linalg.Float]() float64 { return math.Pow(linalg.Epsilon[T]
 
 // guessRepays reports whether a cluster has enough pairs at large angles to repay a guess.
 func guessRepays(rows, pairs int) bool {
-	return pairs > 4*rows && float64(pairs) > guessDensity*float64(rows)*float64(rows-1)/2
+	return pairs > guessPairs*rows && float64(pairs) > guessDensity*float64(rows)*float64(rows-1)/2
 }

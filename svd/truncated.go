@@ -24,9 +24,10 @@ type TruncatedOptions struct {
 	Tolerance float64
 	// MaxIterations, if positive, replaces the judgement of cost: it iterates even
 	// where [Decompose] would be faster, and fails with [ErrNoConvergence] after so many.
+	// A matrix with no room for three blocks of vectors still goes to Decompose.
 	MaxIterations int
 	// NoFallback makes it fail with [ErrNoConvergence] where it would give up
-	// iterating and call [Decompose], which needs more time and memory.
+	// an iteration that it has begun and call [Decompose].
 	NoFallback bool
 }
 
@@ -48,7 +49,7 @@ func Truncated[T linalg.Float](ctx context.Context, a linalg.Operand[T], k int, 
 		best, iterations, err := lanczos.Solve(ctx, lanczos.Task[T]{
 			A: a, K: k, Seed: o.Seed, SVD: normwiseSVD[T](ctx),
 			Tolerance:     cmp.Or(o.Tolerance, math.Sqrt(linalg.Epsilon[T]())),
-			MaxIterations: cmp.Or(max(0, o.MaxIterations), max(affordable, 3*cost.LeastIterations)),
+			MaxIterations: cmp.Or(max(0, o.MaxIterations), max(affordable, cost.UsualIterations)),
 		})
 		switch {
 		case err == nil:

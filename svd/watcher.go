@@ -21,11 +21,11 @@ func beginSweep[T linalg.Float](w *watcher, y linalg.Matrix[T]) {
 	if w.options.OnSweep == nil {
 		return
 	}
-	n := y.Rows()
-	w.current = Sweep{Cosines: linalg.Identity[float64](n)}
-	products := linalg.New[T](n, n)
+	m := y.Rows()
+	w.current = Sweep{Cosines: linalg.Identity[float64](m)}
+	products := linalg.New[T](m, m)
 	_, scales := innerProducts(w.ctx, products, y)
-	for q := range n {
+	for q := range m {
 		for p, product := range products.Row(q)[:q] {
 			c := float64(product) * scales[p] * scales[q]
 			w.current.Cosines.Set(p, q, c)

@@ -24,8 +24,8 @@ func AllVectors(rows, cols int) float64 { return 6 * FewVectors(rows, cols) }
 // SVD is the cost of a whole decomposition.
 func SVD(rows, cols int) float64 { return 5*Gram(rows, cols) + AllVectors(rows, cols) }
 
-// LeastIterations is the fewest that a falling spectrum takes.
-const LeastIterations = 5
+// The iterations that a falling spectrum takes: at the least, and seldom more than.
+const LeastIterations, UsualIterations = 5, 15
 
 // Iteration is the cost of one step towards the first k singular vectors: two passes
 // over the matrix, keeping the bases orthonormal, and a small SVD.

@@ -5,8 +5,8 @@ package errs
 import "errors"
 
 var (
-	// Shape reports a matrix, a picture or a count whose size does not fit the task.
-	Shape = errors.New("wrong shape")
-	// TooLarge reports input or work that is past a limit, that of memory among them.
-	TooLarge = errors.New("too large")
+	// ErrShape reports a matrix, a picture or a count whose size does not fit the task.
+	ErrShape = errors.New("wrong shape")
+	// ErrTooLarge reports input or work that is past a limit, that of memory among them.
+	ErrTooLarge = errors.New("too large")
 )

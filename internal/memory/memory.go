@@ -16,7 +16,7 @@ import (
 )
 
 // ErrTooLarge reports work that needs more memory than the process may use.
-var ErrTooLarge = errs.TooLarge
+var ErrTooLarge = errs.ErrTooLarge
 
 // trifle is a request too small to be worth a look at the heap.
 const trifle = 1 << 20

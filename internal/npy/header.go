@@ -33,7 +33,7 @@ var (
 	// ErrFormat reports a file that is cut short, damaged or of an unsupported type.
 	ErrFormat = errors.New("unreadable NPY")
 	// ErrTooLarge reports a shape with more elements than can be counted.
-	ErrTooLarge = errs.TooLarge
+	ErrTooLarge = errs.ErrTooLarge
 )
 
 // Type is the type of an array's elements.

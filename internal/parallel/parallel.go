@@ -95,6 +95,10 @@ func Rows(rows, cols int, task func(start, end int)) {
 	Ranges(rows, max(1, elementsPerTask/max(cols, 1)), task)
 }
 
+// Parts returns the number of bands of rows in which to add up the columns of a matrix. It
+// follows from the shape alone, so the order of the sums does too.
+func Parts(rows, cols int) int { return max(1, min(16, rows/16, rows*cols>>15)) }
+
 // publish returns the slot that now holds l, or nil if there are so many open
 // loops that the cores are busy anyway.
 func (l *loop) publish() *atomic.Pointer[loop] {

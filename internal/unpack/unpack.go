@@ -29,12 +29,12 @@ var ErrDamaged = errors.New("the compressed file is cut short or damaged")
 // zero a few hundred times. Only one repeated pattern reaches deflate's 1,032.
 const maxRatio, allowance = 500, 64 << 20
 
-// Check returns errs.TooLarge if packed bytes may not expand to size.
+// Check returns errs.ErrTooLarge if packed bytes may not expand to size.
 func Check(size uint64, packed int64) error {
 	if size <= allowance+maxRatio*uint64(packed) {
 		return nil
 	}
-	return fmt.Errorf("%w: it unpacks to over %d times its size plus %d MiB; give the table as a plain file", errs.TooLarge, maxRatio, allowance>>20)
+	return fmt.Errorf("%w: it unpacks to over %d times its size plus %d MiB; give the table as a plain file", errs.ErrTooLarge, maxRatio, allowance>>20)
 }
 
 // Gzip returns the content of a gzip stream. Reading fails as soon as the part

@@ -48,7 +48,7 @@ func drain(in io.Reader) (int64, error) {
 func TestGzipStopsAtTheLimit(t *testing.T) {
 	eightGiB := bytes.Repeat(gzipped(make([]byte, 8<<20)), 1024)
 	n, err := drain(bytes.NewReader(eightGiB))
-	assert.ErrorIs(t, err, errs.TooLarge)
+	assert.ErrorIs(t, err, errs.ErrTooLarge)
 	assert.Less(t, n, int64(200<<20))
 }
 
@@ -79,7 +79,7 @@ func TestZipMemberIsHeldToItsSize(t *testing.T) {
 		return members[0].Open()
 	}
 	_, err := open(1 << 40)
-	assert.ErrorIs(t, err, errs.TooLarge)
+	assert.ErrorIs(t, err, errs.ErrTooLarge)
 	content, err := open(2)
 	require.NoError(t, err)
 	_, err = io.ReadAll(content)

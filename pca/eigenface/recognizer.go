@@ -2,7 +2,6 @@ package eigenface
 
 import (
 	"context"
-	"errors"
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
@@ -74,19 +73,11 @@ func (f fitter) principalAxes(ctx context.Context, x matrix, limit int) (matrix,
 	if x.Rows() < 2 || limit == 0 {
 		return linalg.New[float32](0, x.Cols()), nil
 	}
-	o := pca.Options{NoGuess: f.noGuess}
-	if 2*limit < min(x.Dims()) {
-		o.Components = limit
-	}
-	model, err := pca.Fit(ctx, x, o)
-	if errors.Is(err, pca.ErrComponents) {
-		o.Components = 0
-		model, err = pca.Fit(ctx, x, o)
-	}
+	model, err := pca.Fit(ctx, x, pca.Options{Components: limit, AtMost: true, NoGuess: f.noGuess})
 	if err != nil {
 		return matrix{}, err
 	}
-	return model.Truncate(limit).Axes(), nil
+	return model.Axes(), nil
 }
 
 // principalSpace returns the span of at most limit principal axes of x, without

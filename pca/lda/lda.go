@@ -199,12 +199,7 @@ func shares(values []float64) []float64 {
 // reduceAndDiscriminate works on principal component scores, and then folds the
 // two projections into one.
 func reduceAndDiscriminate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], g groups, priors []float64, o Options) (solution, error) {
-	options := pca.Options{Components: min(o.Reduce, x.Rows()-1, x.Cols()), NoGuess: o.NoGuess, OnProgress: o.OnProgress}
-	reduction, err := pca.Fit(ctx, x, options)
-	if errors.Is(err, pca.ErrComponents) {
-		options.Components = 0
-		reduction, err = pca.Fit(ctx, x, options)
-	}
+	reduction, err := pca.Fit(ctx, x, pca.Options{Components: o.Reduce, AtMost: true, NoGuess: o.NoGuess, OnProgress: o.OnProgress})
 	if err != nil {
 		return solution{}, err
 	}

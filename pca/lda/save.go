@@ -31,6 +31,8 @@ func (m *Model[T]) Save(path string) error { return atomicfile.WriteDurable(path
 func (m *Model[T]) Encode(out io.Writer) error { return saved.Encode(out, Kind, m.toArchive) }
 
 func (m *Model[T]) toArchive(w *archive.Writer) {
+	w.CheckNames(m.fields.FeatureNames)
+	w.CheckNames(m.fields.ClassNames)
 	w.SetFields(m.fields)
 	archive.PutMatrix(w, "components", m.projection.Axes)
 	archive.PutMatrix(w, "centroids", m.centroids)

@@ -24,7 +24,7 @@ import (
 var (
 	ErrFormat   = errors.New("not a PGM, PNG, JPEG, GIF, BMP, TIFF or WebP image")
 	ErrDamaged  = errors.New("damaged image")
-	ErrTooLarge = errs.TooLarge
+	ErrTooLarge = errs.ErrTooLarge
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 )
 
 // ErrShape reports an image whose proportions are not those of its companions.
-var ErrShape = errs.Shape
+var ErrShape = errs.ErrShape
 
 // maxStretch is how far Conform changes the ratio of width to height. Crops
 // made by hand differ by this much; a picture on its side differs by more.

@@ -23,7 +23,7 @@ var (
 	ErrDamaged   = errors.New("the saved model is damaged")
 	ErrNewer     = errors.New("the model was saved by a newer release")
 	ErrWrongKind = errors.New("wrong kind of model")
-	ErrTooLarge  = errs.TooLarge
+	ErrTooLarge  = errs.ErrTooLarge
 )
 
 const (

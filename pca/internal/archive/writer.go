@@ -3,11 +3,13 @@ package archive
 import (
 	"archive/zip"
 	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"maps"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/subspace/subspace/internal/npy"
 	"github.com/subspace/subspace/linalg"
@@ -19,6 +21,7 @@ type Writer struct {
 	kind   string
 	fields envelope[any]
 	arrays map[string]func(io.Writer) error
+	err    error
 }
 
 // NewWriter starts a model of the given kind.
@@ -28,6 +31,16 @@ func NewWriter(kind string) *Writer {
 
 // SetFields stores v in the manifest, as JSON.
 func (w *Writer) SetFields(v any) { w.fields.Model = v }
+
+// CheckNames makes [Writer.Encode] fail if a name among the fields is not UTF-8. JSON would
+// replace its odd bytes, and so might give two names the same spelling.
+func (w *Writer) CheckNames(names []string) {
+	for _, name := range names {
+		if !utf8.ValidString(name) {
+			w.err = fmt.Errorf("cannot save the name %q: it is not UTF-8, so decode it first", name)
+		}
+	}
+}
 
 // PutMatrix stores a matrix.
 func PutMatrix[T linalg.Float](w *Writer, name string, m linalg.Matrix[T]) {
@@ -57,6 +70,9 @@ func (w *Writer) PutInts(name string, v []int) { PutVector(w, name, convert[int6
 // Encode writes the whole file. Arrays are not compressed: they would hardly
 // shrink, and this way they load as fast as they can be read.
 func (w *Writer) Encode(out io.Writer) error {
+	if w.err != nil {
+		return w.err
+	}
 	index, err := w.manifest()
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 
 // Errors that package pca exports.
 var (
-	ErrShape = errs.Shape
+	ErrShape = errs.ErrShape
 	ErrRange = errors.New("values out of range")
 )
 

@@ -99,11 +99,11 @@ func TestBrokenSheetLosesNoRowsSilently(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	claim := &zip.FileHeader{Name: "xl/worksheets/sheet2.xml", Method: zip.Deflate, UncompressedSize64: 1 << 36}
-	assert.ErrorIs(t, writeText(io.Discard, withRows(twoRows, claim)), errs.TooLarge)
+	assert.ErrorIs(t, writeText(io.Discard, withRows(twoRows, claim)), errs.ErrTooLarge)
 
 	const cell = `<row><c t="str"><v>a</v></c></row>`
 	farRight := `<row r="1"><c r="XFD1"><v>1</v></c></row>` + strings.Repeat(cell, 10_000)
-	assert.ErrorIs(t, writeText(io.Discard, withRows(farRight)), errs.TooLarge)
+	assert.ErrorIs(t, writeText(io.Discard, withRows(farRight)), errs.ErrTooLarge)
 }
 
 // Whatever a sheet holds, it gives an error or whole lines.

@@ -94,7 +94,7 @@ func (b *Batch) Split(d Dialect) {
 			b.Err = fault.New(fault.ErrSyntax, "a quote is opened and never closed").At(b.lines+1, 0)
 			return
 		case end-start > MaxLineBytes:
-			b.Err = fault.New(errs.TooLarge, "the line is longer than %d MiB; save so wide a table as NPY", MaxLineBytes>>20).At(b.lines+1, 0)
+			b.Err = fault.New(errs.ErrTooLarge, "the line is longer than %d MiB; save so wide a table as NPY", MaxLineBytes>>20).At(b.lines+1, 0)
 			return
 		case !last && end >= len(text)-1: // more of the line, or the LF of a CRLF, may follow
 			return

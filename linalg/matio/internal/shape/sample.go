@@ -79,7 +79,7 @@ func newSample(b *lex.Batch, first int, d lex.Dialect, h Hints) *sample {
 		}
 		if len(line) >= MaxColumns {
 			if width, _ = d.Count(line, 0); width > MaxColumns {
-				s.err = fault.New(errs.TooLarge, "the line has %d fields, and the limit is %d; save so wide a table as NPY", width, MaxColumns).At(b.Records[i].Line, 0)
+				s.err = fault.New(errs.ErrTooLarge, "the line has %d fields, and the limit is %d; save so wide a table as NPY", width, MaxColumns).At(b.Records[i].Line, 0)
 				break
 			}
 		}

@@ -1,0 +1,84 @@
+package pca
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/subspace/subspace/internal/cost"
+	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/svd"
+)
+
+// iterative finds the first singular vectors of the centred data by products
+// with it. When the goal is a share of variance it doubles their number until
+// that is reached.
+func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
+	n, d := t.x.Dims()
+	data := t.ready()
+	for k := firstBatch(n, d, t.o); ; k = min(2*k, t.o.most(n, d)) {
+		t.o.report("iterating", k, 0)
+		r, err := svd.Truncated(ctx, data.centred(ctx), k, svd.TruncatedOptions{
+			Seed: t.o.Seed, MaxIterations: t.maxIterations(k), NoFallback: t.o.Method == Auto,
+			Tolerance: tolerance[T]() / 2, // a variance is the square of a singular value
+		})
+		if t.o.Method == Auto && errors.Is(err, svd.ErrNoConvergence) {
+			err = fmt.Errorf("%w (the variances fall too slowly, or too far)", errFellShort)
+		}
+		if err != nil {
+			return spectrum[T]{}, err
+		}
+		s := fromSingular(r, n, data.unit)
+		for i, value := range r.S { // iteration errs in proportion to the largest value
+			s.errorEstimates[i] = 16 * linalg.Epsilon[T]() * float64(r.S[0]/value)
+		}
+		s.addMeanRoundoff(data)
+		if _, enough := t.wanted(s.variances); enough || k == t.o.most(n, d) {
+			return s.aboveNoise(&t.profile), nil
+		}
+		// No later variance is larger than the last.
+		needed := float64(k) + (t.o.Variance*t.totalVariance()-sum(s.variances))/s.variances[k-1]
+		if t.o.Method == Auto && !(needed < float64(d) && iterationPays(n, d, max(2*k, int(needed)), t.o)) && t.canSquare() {
+			return s, fmt.Errorf("%w (%d components explain too little)", errFellShort, k)
+		}
+	}
+}
+
+// canSquare reports whether the direct or the dual method would fit in memory.
+func (t *table[T]) canSquare() bool {
+	n, d := t.x.Dims()
+	return fits(fitBytes[T](byShape(n, d), n, d, t.o))
+}
+
+// maxIterations returns how many iterations to allow.
+func (t *table[T]) maxIterations(k int) int {
+	const ample = 5000 // pure noise takes about 100
+	if n, d := t.x.Dims(); t.o.Method == Auto && t.canSquare() {
+		return int(affordableIterations(n, d, k, t.o))
+	}
+	return ample
+}
+
+// firstBatch returns how many components the iterative method looks for at first.
+func firstBatch(n, d int, o Options) int {
+	if o.byShare() {
+		return min(16, o.most(n, d))
+	}
+	return o.most(n, d)
+}
+
+// iterationPays reports whether iterating for k components is likely to be cheaper
+// than the better of the direct and dual methods.
+func iterationPays(n, d, k int, o Options) bool {
+	const usual = 12 // iterations; a steeply falling spectrum takes 8, and noise 40 or more
+	return affordableIterations(n, d, k, o) > usual
+}
+
+// affordableIterations returns how many iterations cost as much as the direct or dual method.
+func affordableIterations(n, d, k int, o Options) float64 {
+	if o.byShare() {
+		// All vectors would be needed, but k is a guess and may have to grow: risk half.
+		return (cost.Gram(n, d) + cost.AllVectors(n, d)) / cost.Iteration(n, d, k) / 2
+	}
+	return (cost.Gram(n, d) + cost.FewVectors(n, d)) / cost.Iteration(n, d, k)
+}
