@@ -1,11 +1,11 @@
 // Package factor has the standard factorisations of a dense matrix.
 //
-//	[NewLU]        square               solves, inverts, gives the determinant
-//	[NewCholesky]  positive definite    the same at half the cost
-//	[NewQR]        any shape            least squares, orthonormal bases
-//	[NewEigen]     symmetric            eigenvalues and eigenvectors
+//   - [NewLU] solves a square system, and gives the inverse and the determinant.
+//   - [NewCholesky] solves a symmetric positive definite one at half the cost.
+//   - [NewQR] takes any shape, for least squares and orthonormal bases.
+//   - [NewEigen] finds the eigenvalues and eigenvectors of a symmetric matrix.
 //
-// None changes or keeps its input. Each uses all cores, and gives the same bits at any
+// None changes its input or shares storage with it. Each uses all cores, and gives the same bits at any
 // setting of GOMAXPROCS. The methods of a result are safe for concurrent use, and return
 // new matrices.
 //

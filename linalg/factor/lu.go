@@ -19,6 +19,7 @@ type LU[T linalg.Float] struct {
 	factors linalg.Matrix[T] // of the scaled matrix: U, and L below the diagonal
 	swaps   []int
 	scaling scaling
+
 	// Only unusual matrices need these.
 	original linalg.Matrix[T] // for refinement
 	stable   *QR[T]           // of the scaled matrix, if elimination was unstable
@@ -46,11 +47,11 @@ func NewLU[T linalg.Float](ctx context.Context, a linalg.Operand[T]) (*LU[T], er
 
 	// Elimination can double the entries at every step, and their errors with them
 	// (Wilkinson 1961). Random matrices stay below their norm; past it, QR does the solving.
-	largest := linalg.MaxAbs(f.factors.Data())
+	largest := largestInUpper(f.factors)
 	if !isFinite(largest) {
 		return nil, errOverflow
 	}
-	unstable := largest > max(1, margin*norm)
+	unstable := largest > margin*norm
 	if unstable || f.scaling.rows != nil {
 		if _, err := checkSquare(a, 1, what); err != nil {
 			return nil, err

@@ -154,6 +154,11 @@ func TestLUSurvivesGrowth(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, math.Ldexp(1, n-1), f.Det())
 		requireSolves(t, a, float64(n), f.Solve, describe("Wilkinson", n))
+
+		small := linalg.Scaled(1e-25, a)
+		f, err = factor.NewLU(t.Context(), small)
+		require.NoError(t, err)
+		requireSolves(t, small, float64(n), f.Solve, describe("Wilkinson in small units", n))
 	}
 }
 

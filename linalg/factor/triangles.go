@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
@@ -36,6 +37,17 @@ func unitLowerTriangle[T linalg.Float](m linalg.Matrix[T]) linalg.Matrix[T] {
 		copy(lower.Row(i), m.Row(i)[:i])
 	}
 	return lower
+}
+
+// largestInUpper returns the largest magnitude in the upper triangle of a square m.
+func largestInUpper[T linalg.Float](m linalg.Matrix[T]) (largest T) {
+	set, data, n, step := kernel.For[T](), m.Data(), m.Rows(), m.Stride()+1
+	for i := range n {
+		if size := set.MaxAbs(data[i*step:][:n-i]); size > largest {
+			largest = size
+		}
+	}
+	return largest
 }
 
 // columnNorms returns the norms of the columns of the upper triangle of r.
