@@ -220,6 +220,7 @@ func BenchmarkMul(b *testing.B) {
 
 func TestACancelledProductDoesNoWork(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
 	a := linalg.Wrap(300, 300, slices.Repeat([]float64{1}, 300*300))
 	for _, want := range []float64{300, 0} {
 		for _, rows := range []int{1, 300} { // by dot products, and by tiles
