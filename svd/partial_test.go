@@ -333,3 +333,27 @@ func testAboveACluster[T linalg.Float](t *testing.T) {
 		}
 	}
 }
+
+// One large sample makes the large columns nearly dependent, so their pivots are inexact.
+func TestSemidefiniteTakesEveryGramMatrix(t *testing.T) {
+	bothPrecisions(t, testEveryGramMatrix[float64], testEveryGramMatrix[float32])
+}
+
+func testEveryGramMatrix[T linalg.Float](t *testing.T) {
+	for seed := range uint64(300) {
+		rng := testmat.Rand(seed)
+		m, n := 2+rng.IntN(8), 4+rng.IntN(30)
+		a := testmat.Fill[float64](m, n, func(_, _ int) float64 { return float64(rng.IntN(4)) })
+		linalg.Scale(math.Pow(10, float64(rng.IntN(7))), a.Row(0))
+		if seed%5 == 0 {
+			m, n = 4*n, 4*n
+			a = testmat.Kahan(n, 0.3+rng.Float64())
+		}
+		got, err := svd.Semidefinite(t.Context(), linalg.Convert[T](linalg.Gram(a.T())), 0, svd.Options{})
+		require.NoError(t, err, "seed %d", seed)
+		want := decompose(t, a, svd.Options{}).S
+		for i, value := range append(widen(got.S), make([]float64, n-len(got.S))...)[:len(want)] {
+			require.InDelta(t, want[i]*want[i], value, normwiseBound[T](m, n)*want[0]*want[0], "seed %d, value %d", seed, i)
+		}
+	}
+}

@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -116,20 +117,24 @@ func (j *job[T]) householder(x linalg.Operand[T], factor func(context.Context, l
 // U's rows. With U = RᵀQ, Y = (R·L)ᵀ·Q, and R·L is graded by rows alone (Demmel, Gu,
 // Eisenstat, Slapničar, Veselić and Drmač 1999).
 func (j *job[T]) eliminate(y linalg.Operand[T]) (qrFactors[T], error) {
-	u := j.arena.Copy(y)
+	u, loan := scratch.Borrow[T](y.Dims())
+	defer loan.Return()
+	u.CopyFrom(y)
 	l, err := inplace.Eliminate(j.ctx, u)
 	if err != nil {
 		return qrFactors[T]{}, err
 	}
-	gram, err := inplace.NewGramFactor(j.ctx, j.arena.Matrix(l.Dims()), u)
+	qr, err := j.householder(u, func(ctx context.Context, u linalg.Matrix[T]) (inplace.QR[T], error) {
+		gram, err := inplace.NewGramFactor(ctx, j.arena.Matrix(l.Dims()), u)
+		if err != nil {
+			return inplace.QR[T]{}, err
+		}
+		return inplace.RankRevealingQR(ctx, u, gram, 0)
+	})
 	if err != nil {
 		return qrFactors[T]{}, err
 	}
-	qr, err := inplace.RankRevealingQR(j.ctx, u, gram, 0)
-	if err != nil {
-		return qrFactors[T]{}, err
-	}
-	return qrFactors[T]{linalg.Mul(qr.R, l), qr.TimesQ}, nil
+	return qrFactors[T]{linalg.Mul(qr.r, l), qr.timesQ}, nil
 }
 
 // gradeColumns makes p, whose X is an r with graded rows, safe for the starting guess. The guess

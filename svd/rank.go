@@ -72,14 +72,23 @@ type equilibrated[T linalg.Float] struct {
 }
 
 func equilibrate[T linalg.Float](values []T, vt linalg.Matrix[T]) *equilibrated[T] {
-	columns, norms := vt.T().Clone(), make([]float64, vt.Cols())
-	for j := range norms {
+	columns := vt.T().Clone()
+	for j := range columns.Rows() {
 		column := columns.Row(j)
 		for i, value := range values {
 			column[i] *= value
 		}
-		if norms[j] = linalg.Norm(column); norms[j] > 0 {
-			divide(column, norms[j])
+	}
+	return equilibrateColumns(columns)
+}
+
+// equilibrateColumns is given the columns as rows, and destroys them.
+func equilibrateColumns[T linalg.Float](columns linalg.Matrix[T]) *equilibrated[T] {
+	norms := make([]float64, columns.Rows())
+	for j := range norms {
+		norms[j] = linalg.Norm(columns.Row(j))
+		if norms[j] > 0 {
+			divide(columns.Row(j), norms[j])
 		}
 	}
 	return &equilibrated[T]{scaled: columns.T().Clone(), norms: norms, spread: spread(norms)}
@@ -95,14 +104,13 @@ func (e *equilibrated[T]) rank(unscaled []T, cutoff float64) int {
 	return countAbove(e.svd().S, cutoff*float64(e.svd().S[0]))
 }
 
-// needsEchelon reports whether the first rows of Vt are too rough a basis for the rows of
-// A. That is so when columns depend on others and their units differ: the rounding of a
-// large column then has components along the small ones, which pass for a dependence on them.
-func (e *equilibrated[T]) needsEchelon(rank int) bool {
-	return e != nil && rank > 0 && rank < len(e.norms) && e.spread > similarUnits
-}
+// unitsDiffer reports whether Vt is too rough to solve with. Its errors are small beside 1,
+// and the coefficient of a large column may be far smaller than those of the others.
+func (e *equilibrated[T]) unitsDiffer() bool { return e != nil && e.spread > similarUnits }
 
-// echelon returns a basis for the rows of A in which such components are exactly zero.
+// echelon returns a basis for the rows of A. The rounding of a large dependent column has
+// components along the small columns, which would pass for a dependence on them. In this
+// basis they are exactly zero.
 func (e *equilibrated[T]) echelon(rank int) linalg.Matrix[T] {
 	b := firstRows(e.svd().Vt, rank).Clone()
 	for i := range rank {

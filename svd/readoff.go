@@ -40,8 +40,10 @@ func (j *job[T]) wanted(in input[T]) wanted {
 		rowSpread, columnSpread = columnSpread, rowSpread
 	}
 	tall := in.transposed && in.rows < in.columns
+	if rowSpread > ungradedSpread(in.rows) && !tall {
+		want = wanted{left: true, right: true}
+	}
 	want.right = want.right || columnSpread > ungradedSpread(in.rows)
-	want.left = want.left || rowSpread > ungradedSpread(in.rows) && !tall
 	if in.transposed {
 		return want.transposed()
 	}

@@ -66,8 +66,12 @@ func (r *Result[T]) inverse(ridge float64) (func(c linalg.Matrix[T]) linalg.Matr
 		return nil, fmt.Errorf("svd: the largest singular value overflows: %w", err)
 	}
 	rank, e := r.rank()
-	if !e.needsEchelon(rank) {
+	if rank == 0 || !e.unitsDiffer() {
 		return func(c linalg.Matrix[T]) linalg.Matrix[T] { return r.divideByValues(c, rank, ridge) }, nil
+	}
+	n := len(e.norms)
+	if rank == n && ridge == 0 {
+		return e.solve, nil
 	}
 
 	// The shortest X lies in the span of A's rows, and so of M's. With X = Mᵀ·Z, what is
@@ -79,18 +83,26 @@ func (r *Result[T]) inverse(ridge float64) (func(c linalg.Matrix[T]) linalg.Matr
 			nearest.Row(i)[j] *= T(norm)
 		}
 	}
-	system := linalg.Mul(nearest, m.T())
-	if ridge > 0 {
-		system = withRowsBelow(system, m.Cols())
-		penalty := system.View(len(r.S), 0, m.Cols(), rank)
-		penalty.CopyFrom(m.T())
-		linalg.Scale(T(math.Sqrt(ridge)), penalty.Data())
+	columns := linalg.New[T](rank, len(r.S)+n) // of that problem, with the ridge as further equations
+	linalg.MulInto(firstColumns(columns, len(r.S)), 1, m, nearest.T(), 0)
+	if ridge == 0 {
+		columns = firstColumns(columns, len(r.S))
 	}
-	reduced := mustDecompose(system)
-	return func(c linalg.Matrix[T]) linalg.Matrix[T] {
-		z := reduced.divideByValues(linalg.Mul(firstRows(reduced.U, c.Rows()).T(), c), countAbove(reduced.S, 0), 0)
-		return linalg.Mul(m.T(), z)
-	}, nil
+	for i := 0; i < rank && ridge > 0; i++ {
+		linalg.Axpy(T(math.Sqrt(ridge)), m.Row(i), columns.Row(i)[len(r.S):])
+	}
+	reduced := equilibrateColumns(columns)
+	return func(c linalg.Matrix[T]) linalg.Matrix[T] { return linalg.Mul(m.T(), reduced.solve(c)) }, nil
+}
+
+// solve returns the least-squares solution for independent columns. Missing rows of c are zero.
+func (e *equilibrated[T]) solve(c linalg.Matrix[T]) linalg.Matrix[T] {
+	f := e.svd()
+	x := f.divideByValues(linalg.Mul(firstRows(f.U, c.Rows()).T(), c), countAbove(f.S, 0), 0)
+	for j, norm := range e.norms {
+		divide(x.Row(j), norm)
+	}
+	return x
 }
 
 // NullSpace returns orthonormal rows that span the vectors x with A·x = 0, with A taken
@@ -107,7 +119,7 @@ func (r *Result[T]) NullSpace() (linalg.Matrix[T], error) {
 	if err := checkMemory[T](rank, n, Options{Full: true}); err != nil {
 		return linalg.Matrix[T]{}, fmt.Errorf("svd: %w", err)
 	}
-	if e.needsEchelon(rank) {
+	if rank > 0 && e.unitsDiffer() {
 		rowSpace = e.echelon(rank)
 	}
 	j := newJob[T](context.Background(), Options{})
@@ -125,11 +137,4 @@ func (r *Result[T]) divideByValues(c linalg.Matrix[T], k int, ridge float64) lin
 		divide(c.Row(i), float64(value)+ridge/float64(value))
 	}
 	return linalg.Mul(firstRows(r.Vt, k).T(), firstRows(c, k))
-}
-
-// withRowsBelow returns a copy of m with so many more rows, which are zero.
-func withRowsBelow[T linalg.Float](m linalg.Matrix[T], more int) linalg.Matrix[T] {
-	taller := linalg.New[T](m.Rows()+more, m.Cols())
-	firstRows(taller, m.Rows()).CopyFrom(m)
-	return taller
 }

@@ -248,3 +248,45 @@ func TestLeastSquaresErrors(t *testing.T) {
 	_, err = svd.LeastSquares(t.Context(), a, b, svd.LeastSquaresOptions{})
 	assertNonFiniteAt(t, err, 3, 1)
 }
+
+func TestSquareSystemsInMixedUnits(t *testing.T) {
+	bothPrecisions(t, testSquareSystems[float64], testSquareSystems[float32])
+}
+
+// Small whole numbers, many of them zero, make rows that look more graded than the columns.
+func testSquareSystems[T linalg.Float](t *testing.T) {
+	for seed := range uint64(400) {
+		rng := testmat.Rand(seed)
+		n := 2 + rng.IntN([]int{3, 24}[seed%2])
+		b := testmat.Fill[float64](n, n, func(_, _ int) float64 { return float64(rng.IntN(2) * (rng.IntN(7) - 3)) })
+		cond := decompose(t, b, svd.Options{}).Cond()
+		if !(cond > 0 && cond < 100) {
+			continue
+		}
+		want, units := make([]float64, n), make([]float64, n)
+		for j := range units {
+			want[j], units[j] = float64(1+rng.IntN(9)), math.Ldexp(1, rng.IntN(byPrecision[T](60, 24)))
+		}
+		eachSolver[T](t, testmat.ScaleCols(b, units), linalg.Mul(b, column(want...)), func(way string, got []float64) {
+			for j, unit := range units {
+				require.InDelta(t, want[j], got[j]*unit, 100*jacobiBound[T](n, cond), "seed %d, %s", seed, way)
+			}
+		})
+	}
+}
+
+func TestAZeroColumnHasNoCoefficient(t *testing.T) {
+	a := fromRows([]float64{0, 3e10, 4}, []float64{0, 1.5e11, 20})
+	assert.Equal(t, 1, decompose(t, a, svd.Options{}).Rank())
+	eachSolver[float64](t, a, column(1, 0), func(way string, x []float64) {
+		assert.Zero(t, x[0], way)
+		assert.InEpsilon(t, 1/(26*3e10), x[1], 1e-14, way)
+	})
+}
+
+func TestRankOfGradedRowsNeedsNoVectors(t *testing.T) {
+	a := testmat.ScaleRows(slices.Repeat([]float64{1, 1e15}, 15), gaussian[float64](1, 30, 30))
+	for _, vectors := range vectorChoices {
+		assert.Equal(t, 30, decompose(t, a, svd.Options{Vectors: vectors}).Rank(), vectors)
+	}
+}

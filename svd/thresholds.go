@@ -84,9 +84,9 @@ func largeAngle[T linalg.Float]() float64 { return math.Sqrt(math.Sqrt(linalg.Ep
 // to its norm. TestDependentColumnsLeaveLittleNoise measures the margin.
 const defaultCutoff = 64
 
-// similarUnits is the spread of column norms up to which the shortest solution comes
-// straight from the SVD. Its error grows with the square of the spread, here to the
-// 64 ε that the rank allows anyway.
+// similarUnits is the spread of column norms up to which a solution comes straight from
+// the SVD. Its error grows at most with the square of the spread, here to the 64 ε that
+// the rank allows anyway.
 const similarUnits = 8
 
 // leadingRatio is the ratio to the largest singular value down to which Semidefinite trusts

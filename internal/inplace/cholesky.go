@@ -29,12 +29,29 @@ func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 
 // PartialCholesky returns at most the first limit rows of [Cholesky]'s F.
 func PartialCholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64, limit int) (linalg.Matrix[T], error) {
+	noise = max(noise, choleskyNoise[T](g.Rows()))
 	c, err := cholesky(ctx, g, noise, limit)
 	if err != nil {
 		return linalg.Matrix[T]{}, err
 	}
-	return c.factor, c.checkRemainder(max(noise, choleskyNoise[T](g.Rows())))
+	if c.checkRemainder(noise) == nil {
+		return c.factor, nil
+	}
+	// Small pivots may have magnified the rounding of a matrix that is semi-definite after
+	// all. Then raising its diagonal by what the test allows makes it definite, and the method stable.
+	raised := g.Clone()
+	for i := range raised.Rows() {
+		raised.Row(i)[i] *= T(1 + magnified(noise))
+	}
+	if c, err = cholesky(ctx, raised, 2*magnified(noise), limit); err != nil {
+		return linalg.Matrix[T]{}, err
+	}
+	return c.factor, c.checkRemainder(2 * magnified(noise))
 }
+
+// magnified is the error that is allowed in what remains of G. Small pivots magnify the
+// noise, so it gives up a quarter of the digits.
+func magnified(noise float64) float64 { return math.Pow(noise, 0.75) }
 
 // choleskyNoise is the share of a diagonal entry that rounding may leave of it.
 func choleskyNoise[T linalg.Float](n int) float64 {
@@ -53,7 +70,7 @@ func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 	c := &complement[T]{g: g, columns: make([]column, n), weights: make([]T, firstPanel)}
 	for i := range c.columns {
 		d := float64(g.At(i, i))
-		c.columns[i] = column{i, d, noise * d}
+		c.columns[i] = column{i, d, noise * d, noise * d}
 	}
 
 	f, pivots := scratch.New[T](min(n, panel), n), make([]int, 0, min(n, panel))
@@ -95,8 +112,9 @@ type complement[T linalg.Float] struct {
 }
 
 type column struct {
-	index            int     // in G
-	remaining, noise float64 // of its diagonal entry
+	index           int     // in G
+	remaining       float64 // of its diagonal entry
+	inherent, noise float64 // the error of that: from G alone, and from the pivots too
 }
 
 // pivot returns the place of the largest diagonal entry that is not used up, or -1.
@@ -131,10 +149,15 @@ func (c *complement[T]) eliminate(place int, out []T) {
 	set.Scale(T(1/root), row, row)
 	c.waiting++
 	out[pivot.index] = T(root)
-	columns := c.columns[:len(row)]
+	// What the pivot takes from a column is as uncertain, relatively, as the pivot.
+	columns, uncertainty := c.columns[:len(row)], pivot.inherent/pivot.remaining
 	for i, v := range row {
 		out[columns[i].index] = v
-		columns[i].remaining -= float64(v) * float64(v)
+		taken := float64(v) * float64(v)
+		columns[i].remaining -= taken
+		if uncertainty*taken > columns[i].noise {
+			columns[i].noise = uncertainty * taken
+		}
 	}
 }
 
@@ -183,8 +206,7 @@ func (c *complement[T]) update() {
 // checkRemainder tests that G - FᵀF may be semi-definite. Its diagonal must not be
 // negative and, if that is used up, the other entries must vanish too.
 //
-// Errors are judged beside each row and column's own diagonal entry in G. Small pivots
-// magnify them, so the test allows the root of the noise.
+// Errors are judged beside each column's own noise.
 func (c *complement[T]) checkRemainder(noise float64) error {
 	if len(c.columns) == 0 {
 		return nil
@@ -194,7 +216,7 @@ func (c *complement[T]) checkRemainder(noise float64) error {
 	probe, image, along := make([]T, n), make([]T, n), make([]T, f.Rows())
 	usedUp := c.pivot() < 0
 	for _, col := range c.columns {
-		if d := float64(c.g.At(col.index, col.index)); d > 0 && usedUp {
+		if d := col.noise / noise; d > 0 && usedUp {
 			probe[col.index] = T((1 + random.Float64()) * float64(1-2*random.IntN(2)) / math.Sqrt(d))
 		}
 	}
@@ -206,9 +228,9 @@ func (c *complement[T]) checkRemainder(noise float64) error {
 	linalg.MulVecInto(along, 1, f, probe, 0)
 	linalg.MulVecInto(image, -1, f.T(), along, 1)
 
-	allowed := math.Sqrt(noise)
+	allowed := magnified(noise)
 	for _, col := range c.columns {
-		i, d := col.index, float64(c.g.At(col.index, col.index))
+		i, d := col.index, col.noise/noise
 		if !(col.remaining >= -allowed*d && math.Abs(float64(image[i])) <= 2*allowed*math.Sqrt(d)) || d == 0 && !c.rowIsZero(i) {
 			return fmt.Errorf("%w: see row %d (counting from 0)", ErrNotSemidefinite, i)
 		}

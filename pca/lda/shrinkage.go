@@ -54,7 +54,7 @@ func (s scatter) chooseShrinkage(ctx context.Context, samples leaveOneOut) float
 	errorAt := func(shrinkage float64) float64 {
 		return samples.errorRate((1-shrinkage)/s.freedom, shrinkage*s.meanVariance())
 	}
-	for shrinkage, fewest := best, errorAt(best); fewest > 0 && shrinkage > max(least, step*leastVariance) && ctx.Err() == nil; {
+	for shrinkage, fewest := best, errorAt(best); fewest > 0 && shrinkage > least && ctx.Err() == nil; {
 		shrinkage /= step
 		if rate := errorAt(shrinkage); rate < fewest*(1-1e-9) { // and not by rounding
 			best, fewest = shrinkage, rate

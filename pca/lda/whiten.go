@@ -2,6 +2,7 @@ package lda
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -115,6 +116,7 @@ func newAxesWhitening(ctx context.Context, spread *pca.Model[float64], z linalg.
 	}
 	// Storing the data leaves noise that is no spread either.
 	floor := mean * max(leastVariance, storageNoise*storageNoise*epsilon*epsilon)
+	all := slices.Clone(eigenvalues)
 	eigenvalues = slices.DeleteFunc(eigenvalues, func(eigenvalue float64) bool { return eigenvalue/s.freedom <= floor })
 	w := axesWhitener{spread: spread.Truncate(len(eigenvalues))}
 	means, err := w.coordinates(p.between)
@@ -124,11 +126,14 @@ func newAxesWhitening(ctx context.Context, spread *pca.Model[float64], z linalg.
 
 	shrinkage := max(0, o.Shrinkage)
 	if o.Shrinkage == 0 && !s.ample() {
-		samples, err := w.coordinates(z)
-		if err != nil {
+		// The trial sees even the spread below the floor, or it would not know that less shrinkage changes anything.
+		seen := spread.Truncate(len(all))
+		samples, err := seen.Project(z)
+		allMeans, errMeans := seen.Project(p.between)
+		if err := errors.Join(err, errMeans); err != nil {
 			return whitening{}, err
 		}
-		shrinkage = s.chooseShrinkage(ctx, newLeaveOneOut(p, eigenvalues, samples, means, s.features))
+		shrinkage = s.chooseShrinkage(ctx, newLeaveOneOut(p, all, samples, allMeans, s.features))
 	}
 	for _, eigenvalue := range eigenvalues {
 		w.gains = append(w.gains, 1/math.Sqrt((1-shrinkage)*eigenvalue/s.freedom+shrinkage*mean))
