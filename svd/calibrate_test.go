@@ -61,8 +61,15 @@ func calibrations(size int) []calibration {
 	}
 	leading := func(k int) trial { return trial{name: fmt.Sprintf("k=%d", k), a: falling(size, size, 100).a, k: k} }
 	ofRank := func(rank int) trial {
-		return trial{name: fmt.Sprintf("rank=%d", rank), k: 2, a: func() testmat.Matrix {
+		return trial{name: fmt.Sprintf("rank=%d", rank), k: 2, options: Options{Noise: 1e-14}, a: func() testmat.Matrix {
 			return testmat.WithSpectrum(testmat.Rand(1), size, size, testmat.Even(rank, 2))
+		}}
+	}
+	stepped := func(small int) trial { // the last values are a cluster that the first guess cannot see
+		return trial{name: fmt.Sprintf("cluster=%d", small), a: func() testmat.Matrix {
+			values := testmat.Even(size, 10)
+			linalg.Scale(1e-9, values[size-small:])
+			return testmat.WithSpectrum(testmat.Rand(1), size, size, values)
 		}}
 	}
 	plain := falling(size, size, 100)
@@ -76,9 +83,8 @@ func calibrations(size int) []calibration {
 		{"choleskyQRShape", variable(&choleskyQRShape), []float64{1, 1000},
 			[]trial{graded(size/2, size/2), graded(size, size/2), graded(size, size/4), graded(4*size, size/4), graded(40*size, 12)}},
 		{"productShare", variable(&productShare), []float64{0.05, 0.15, 0.4, 1}, []trial{falling(size, size, 10), falling(size, size, 100), falling(size, size, 1e3)}},
-		{"guessDensity", variable(&guessDensity), []float64{1.0 / 64, 1.0 / 16, 1.0 / 4, 1}, conditions[1:4]},
-		{"guessPairs", variable(&guessPairs), []float64{1, 4, 16}, []trial{falling(size/10, size/10, 1e6), falling(size/4, size/4, 1e6)}},
-		{"lowRankFraction", variable(&lowRankFraction), []float64{1, 1000}, []trial{ofRank(size / 16), ofRank(size / 8), ofRank(size / 3)}},
+		{"guessPairs", variable(&guessPairs), []float64{1, 4, 16, 1000}, []trial{falling(size/10, size/10, 1e6), stepped(size / 40), stepped(size / 5)}},
+		{"lowRankFraction", variable(&lowRankFraction), []float64{3, 8, 1000}, []trial{ofRank(size / 16), ofRank(size / 4), ofRank(size)}},
 		{"leadingShare", variable(&leadingShare), []float64{0, 1}, []trial{leading(size / 3), leading(size / 2), leading(2 * size / 3)}},
 		{"blockRows", variable(&blockRows), []float64{8, 16, 32}, []trial{plain}},
 		{"bandColumns", variable(&bandColumns), []float64{128, 256, 512}, []trial{conditions[0], falling(8*size, size/4, 1e4)}},

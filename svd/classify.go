@@ -72,3 +72,7 @@ func (y measurements) choleskyQRLimit() float64 {
 func (y measurements) zeroLevel() float64 {
 	return y.epsilon / max(1, y.columnSpread/ungradedSpread(y.rows))
 }
+
+func (y measurements) isGraded() bool {
+	return max(y.rowSpread, y.columnSpread) > ungradedSpread(y.rows)
+}

@@ -42,7 +42,7 @@ func unchanged[T linalg.Float](f factors[T]) factors[T] { return f }
 // serve as the vectors of the zero singular values.
 type qrFactors[T linalg.Float] struct {
 	r      linalg.Matrix[T]
-	timesQ func(ctx context.Context, c linalg.Matrix[T]) linalg.Matrix[T] // returns c·Q
+	timesQ func(ctx context.Context, product, c linalg.Matrix[T]) // sets product to c·Q
 }
 
 func (j *job[T]) precondition(r route, in input[T], gram inplace.GramFactor[T]) (problem[T], error) {
@@ -71,7 +71,10 @@ func (j *job[T]) precondition(r route, in input[T], gram inplace.GramFactor[T]) 
 	if err != nil {
 		return p, err
 	}
-	return j.gradeColumns(j.replaceByR(p, qr), qr.r)
+	if p = j.replaceByR(p, qr); r != elimination && !in.isGraded() {
+		return p, nil
+	}
+	return j.gradeColumns(p, qr.r)
 }
 
 // replaceByR returns the problem for R in place of X = RᵀQ. If R = U·S·Vᵀ, then
@@ -80,7 +83,10 @@ func (j *job[T]) replaceByR(p problem[T], qr qrFactors[T]) problem[T] {
 	return problem[T]{x: qr.r, want: p.want.transposed(), count: p.count, undo: func(f factors[T]) factors[T] {
 		f = f.transposed()
 		if p.want.right {
-			f.right = qr.timesQ(j.ctx, besideIdentity(f.right, p.count))
+			_, n := p.x.Dims()
+			product := j.arena.Matrix(p.count, n)
+			qr.timesQ(j.ctx, product, besideIdentity(f.right, p.count))
+			f.right = product
 		}
 		return p.undo(f)
 	}}
@@ -100,15 +106,16 @@ func besideIdentity[T linalg.Float](c linalg.Matrix[T], size int) linalg.Matrix[
 // householder runs a factorisation by reflections on a copy of x that has its largest columns first.
 func (j *job[T]) householder(x linalg.Operand[T], factor func(context.Context, linalg.Matrix[T]) (inplace.QR[T], error)) (qrFactors[T], error) {
 	sorted := j.arena.Copy(x)
-	_, columnNorms := oneNorms(sorted)
-	swaps := inplace.LargestFirst(columnNorms, sorted.Rows())
+	var swaps [][2]int
+	if _, norms := oneNorms(sorted); spread(norms) > similarUnits || slices.Contains(norms, 0) {
+		swaps = inplace.LargestFirst(norms, sorted.Rows())
+	}
 	inplace.SwapColumns(sorted, swaps)
 	qr, err := factor(j.ctx, sorted)
 	slices.Reverse(swaps)
-	return qrFactors[T]{qr.R, func(ctx context.Context, c linalg.Matrix[T]) linalg.Matrix[T] {
-		product := qr.TimesQ(ctx, c)
+	return qrFactors[T]{qr.R, func(ctx context.Context, product, c linalg.Matrix[T]) {
+		qr.TimesQ(ctx, product, c)
 		inplace.SwapColumns(product, swaps)
-		return product
 	}}, err
 }
 

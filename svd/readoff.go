@@ -84,13 +84,12 @@ func (j *job[T]) complete(basis linalg.Matrix[T], known int) error {
 	if err != nil {
 		return err
 	}
-	missing := basis.View(known, 0, m-known, n)
-	missing.Zero()
+	basis.View(known, 0, m-known, n).Zero()
+	missing := basis.View(known, 0, m-known, m)
 	for i := range missing.Rows() {
 		missing.Set(i, known+i, 1)
 	}
-	missing = firstColumns(missing, m)
-	missing.CopyFrom(qr.TimesQ(j.ctx, missing))
+	qr.TimesQ(j.ctx, missing, missing)
 	return nil
 }
 

@@ -15,6 +15,7 @@ package svd
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/linalg"
@@ -27,6 +28,7 @@ import (
 type Workspace[T linalg.Float] struct {
 	result  Result[T]
 	work    []float64
+	round   []pair
 	factors []T
 }
 
@@ -41,7 +43,9 @@ func (w *Workspace[T]) Decompose(ctx context.Context, a linalg.Matrix[T], o Opti
 	}
 	watch := watcher{ctx: ctx, options: o}
 	for rotations := -1; rotations != 0; {
-		beginSweep(&watch, s.y(s.m))
+		if o.OnSweep != nil {
+			beginSweep(&watch, s.y(s.m))
+		}
 		rotations = s.sweep(cosineTolerance[T](s.n, watch.sweeps))
 		if err := watch.endSweep(rotations); err != nil {
 			return named[T](nil, err)
@@ -59,9 +63,16 @@ type smallProblem struct {
 	height     int       // the number of right vectors: m, or n for full factors
 	width      int       // of a row: n entries of Y, m of the rotations, and padding
 	rows       []float64 // height rows
+	round      []pair    // room for one
 	squares    []float64 // of the norms of Y's rows
 	floor      float64   // for those squares
 	transposed bool      // Y is the transpose of the caller's matrix
+}
+
+// A pair is two rows that a round will rotate.
+type pair struct {
+	p, q              int
+	product, cos, sin float64
 }
 
 func (s *smallProblem) row(i int) []float64 { return s.rows[i*s.width:][:s.width] }
@@ -80,6 +91,8 @@ func (w *Workspace[T]) load(s *smallProblem, a linalg.Matrix[T], full bool) bool
 	if m == 0 || float64(s.height)*float64(s.height)*float64(n) > smallWork {
 		return false
 	}
+	w.round = slices.Grow(w.round[:0], m/2)
+	s.round = w.round[:m/2]
 	w.work = zeroed(w.work, s.height*s.width+m+n)
 	s.rows, s.squares = w.work[:s.height*s.width], w.work[s.height*s.width:][:m]
 	rowNorms, columnNorms := s.squares, w.work[len(w.work)-n:]
@@ -131,41 +144,40 @@ func (s *smallProblem) recomputeSquare(i int) {
 
 // sweep returns the number of rotations. Round r has the pairs with p + q = r modulo m.
 func (s *smallProblem) sweep(tolerance float64) (rotations int) {
-	type pending struct {
-		p, q     int
-		cos, sin float64
-	}
-	round := make([]pending, 0, 16) // on the stack
-	m, squares, set := s.m, s.squares, kernel.For[float64]()
+	m, n, width, rows, squares, set := s.m, s.n, s.width, s.rows, s.squares, kernel.For[float64]()
 	for i := range m {
 		s.recomputeSquare(i)
 	}
 	for r := 1; r <= m; r++ {
-		round = round[:0]
-		for p := range m {
-			q := r - p
-			if q < 0 {
-				q += m
+		count := 0
+		for sum := r; sum <= r+m; sum += m {
+			for p := max(0, sum-m+1); 2*p < sum; p++ {
+				q := sum - p
+				product := linalg.Dot(rows[p*width:][:n], rows[q*width:][:n])
+				if product*product > tolerance*tolerance*squares[p]*squares[q] {
+					next := &s.round[count]
+					next.p, next.q, next.product = p, q, product
+					count++
+				}
 			}
-			if q <= p || q == m {
-				continue
-			}
-			product := linalg.Dot(s.row(p)[:s.n], s.row(q)[:s.n])
-			if product*product <= tolerance*tolerance*squares[p]*squares[q] {
-				continue
-			}
-			// This is the angle of tangent, with tan 2θ = 2·product/gap.
-			gap := squares[q] - squares[p]
-			radius := math.Sqrt(gap*gap + 4*product*product)
-			run, rise := radius+math.Abs(gap), 2*product*math.Copysign(1, gap)
-			scale := 1 / math.Sqrt(2*radius*run)
-			round = append(round, pending{p, q, run * scale, rise * scale})
-			moved := rise * product * (2 * radius * scale * scale)
-			squares[p] -= moved
-			squares[q] += moved
 		}
-		for _, pair := range round {
-			set.Rotate(s.row(pair.p), s.row(pair.q), pair.cos, pair.sin)
+		round := s.round[:count]
+		for i := range round {
+			// This is the angle of tangent, with tan 2θ = 2·product/gap.
+			pair := &round[i]
+			gap, rise := squares[pair.q]-squares[pair.p], 2*pair.product
+			radius := math.Sqrt(gap*gap + rise*rise)
+			run := radius + math.Abs(gap)
+			square := 2 * radius * run                // of the vector (run, rise)
+			scale := math.Sqrt(square) * (1 / square) // so the division need not wait for the root
+			pair.cos, pair.sin = run*scale, rise*math.Copysign(1, gap)*scale
+			moved := rise * pair.sin * radius * scale // tan θ·product
+			squares[pair.p] -= moved
+			squares[pair.q] += moved
+		}
+		for i := range round {
+			pair := &round[i]
+			set.Rotate(rows[pair.p*width:][:width], rows[pair.q*width:][:width], pair.cos, pair.sin)
 		}
 		rotations += len(round)
 	}

@@ -160,7 +160,7 @@ func (it *iteration[T]) guessClusters(failing failingPairs[T]) (pairs int, err e
 			start = min(start, failing.rows[row].firstLarge)
 			large += failing.rows[row].large
 		}
-		if size := end - start; guessRepays(size, large) {
+		if size := end - start; large > guessPairs*size {
 			if err := it.guessAgain(start, end); err != nil {
 				return 0, err
 			}

@@ -102,7 +102,7 @@ const contraction = 0.5
 
 var (
 	// smallWork is the m²n up to which plain sweeps beat the pipeline.
-	smallWork float64 = 18 * 18 * 18
+	smallWork float64 = 16 * 16 * 16
 	// resolvedPower is the power of ε in resolvedRatio.
 	resolvedPower = 0.3
 	// enoughResolved is the share of resolved values from which guessing again on the
@@ -111,13 +111,12 @@ var (
 	// choleskyQRShape is the number of columns for each row from which CholeskyQR2 beats reflections.
 	choleskyQRShape = 4
 	// productShare is the share of all pairs from which one product beats single rotations.
-	productShare = 0.15
-	// guessDensity is the share of a cluster's pairs from which a guess beats single rotations.
-	guessDensity = 1.0 / 16
-	// guessPairs is the same as a number for each row, which decides for small clusters.
+	productShare = 0.2
+	// guessPairs is the number of large angles for each row of a cluster from which a guess
+	// beats single rotations.
 	guessPairs = 4
 	// leadingShare is the share of the eigenvalues up to which Semidefinite finds only those.
-	leadingShare = 0.5
+	leadingShare = 0.6
 	// lowRankFraction: up to a rank of n over this, a whole Cholesky factor is cheaper than that.
 	lowRankFraction = 8
 	// blockRows rows of Z and of the rotations, twice over, stay in the second-level cache.
@@ -129,8 +128,3 @@ var (
 // resolvedRatio is the ratio to the largest singular value down to which the guess leaves
 // cosines that one sweep can finish. They are about ε over the square of the ratio.
 func resolvedRatio[T linalg.Float]() float64 { return math.Pow(linalg.Epsilon[T](), resolvedPower) }
-
-// guessRepays reports whether a cluster has enough pairs at large angles to repay a guess.
-func guessRepays(rows, pairs int) bool {
-	return pairs > guessPairs*rows && float64(pairs) > guessDensity*float64(rows)*float64(rows-1)/2
-}

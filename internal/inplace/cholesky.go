@@ -34,7 +34,7 @@ func PartialCholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], no
 	if err != nil {
 		return linalg.Matrix[T]{}, err
 	}
-	if c.checkRemainder(noise) == nil {
+	if c.checkRemainder() == nil {
 		return c.factor, nil
 	}
 	// Small pivots may have magnified the rounding of a matrix that is semi-definite after
@@ -46,7 +46,7 @@ func PartialCholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], no
 	if c, err = cholesky(ctx, raised, 2*magnified(noise), limit); err != nil {
 		return linalg.Matrix[T]{}, err
 	}
-	return c.factor, c.checkRemainder(2 * magnified(noise))
+	return c.factor, c.checkRemainder()
 }
 
 // magnified is the error that is allowed in what remains of G. Small pivots magnify the
@@ -67,10 +67,12 @@ func cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 	if limit <= n/3 {
 		firstPanel = max(firstPanel, limit)
 	}
-	c := &complement[T]{g: g, columns: make([]column, n), weights: make([]T, firstPanel)}
+	c := &complement[T]{g: g, noise: noise, columns: make([]column, n), weights: make([]T, firstPanel)}
+	underflow := float64(n) * SmallestNormal[T]() * linalg.Epsilon[T]() // the error of a subnormal entry
 	for i := range c.columns {
 		d := float64(g.At(i, i))
-		c.columns[i] = column{i, d, noise * d, noise * d}
+		inherent := noise*max(d, 0) + underflow
+		c.columns[i] = column{i, d, inherent, inherent}
 	}
 
 	f, pivots := scratch.New[T](min(n, panel), n), make([]int, 0, min(n, panel))
@@ -106,6 +108,7 @@ type complement[T linalg.Float] struct {
 	pending linalg.Matrix[T] // the waiting rows of F that are yet to be taken from it
 	waiting int
 	weights []T
+	noise   float64 // the relative error of G
 
 	factor linalg.Matrix[T] // F, at the end
 	pivots []int            // the column that each row of F eliminated
@@ -153,11 +156,11 @@ func (c *complement[T]) eliminate(place int, out []T) {
 	columns, uncertainty := c.columns[:len(row)], pivot.inherent/pivot.remaining
 	for i, v := range row {
 		out[columns[i].index] = v
-		taken := float64(v) * float64(v)
-		columns[i].remaining -= taken
-		if uncertainty*taken > columns[i].noise {
-			columns[i].noise = uncertainty * taken
+		col, taken := &columns[i], float64(v)*float64(v)
+		if uncertainty*taken > col.noise {
+			col.noise = max(col.noise, uncertainty*min(taken, col.remaining))
 		}
+		col.remaining -= taken
 	}
 }
 
@@ -203,39 +206,39 @@ func (c *complement[T]) update() {
 	c.waiting = 0
 }
 
-// checkRemainder tests that G - FᵀF may be semi-definite. Its diagonal must not be
+// checkRemainder reports whether G - FᵀF may be semi-definite. Its diagonal must not be
 // negative and, if that is used up, the other entries must vanish too.
-//
-// Errors are judged beside each column's own noise.
-func (c *complement[T]) checkRemainder(noise float64) error {
+func (c *complement[T]) checkRemainder() error {
 	if len(c.columns) == 0 {
 		return nil
 	}
+	// The error allowed in entry (i, j) is the product of two roots, one for each column.
+	roots := make([]float64, len(c.columns))
+	for at, col := range c.columns {
+		roots[at] = math.Sqrt(max(col.inherent*(magnified(c.noise)/c.noise), 4*col.noise))
+	}
+
 	// A product with random weights shows every entry at the cost of one pass.
 	f, n, random := c.factor, c.g.Rows(), rand.New(rand.NewPCG(1, 0))
 	probe, image, along := make([]T, n), make([]T, n), make([]T, f.Rows())
-	usedUp := c.pivot() < 0
-	for _, col := range c.columns {
-		if d := col.noise / noise; d > 0 && usedUp {
-			probe[col.index] = T((1 + random.Float64()) * float64(1-2*random.IntN(2)) / math.Sqrt(d))
+	if usedUp := c.pivot() < 0; usedUp {
+		for at, col := range c.columns {
+			probe[col.index] = T((1 + random.Float64()) * float64(1-2*random.IntN(2)) / roots[at])
 		}
+		for i := range n {
+			row := c.g.Row(i)[:i+1]
+			image[i] += linalg.Dot(row, probe[:i+1])
+			linalg.Axpy(probe[i], row[:i], image[:i])
+		}
+		linalg.MulVecInto(along, 1, f, probe, 0)
+		linalg.MulVecInto(image, -1, f.T(), along, 1)
 	}
-	for i := range n {
-		row := c.g.Row(i)[:i+1]
-		image[i] += linalg.Dot(row, probe[:i+1])
-		linalg.Axpy(probe[i], row[:i], image[:i])
-	}
-	linalg.MulVecInto(along, 1, f, probe, 0)
-	linalg.MulVecInto(image, -1, f.T(), along, 1)
 
-	allowed := magnified(noise)
-	for _, col := range c.columns {
-		i, d := col.index, col.noise/noise
-		if !(col.remaining >= -allowed*d && math.Abs(float64(image[i])) <= 2*allowed*math.Sqrt(d)) || d == 0 && !c.rowIsZero(i) {
-			return fmt.Errorf("%w: see row %d (counting from 0)", ErrNotSemidefinite, i)
+	terms := 2 * math.Sqrt(float64(len(c.columns))) // of weight up to 2 and random sign
+	for at, col := range c.columns {
+		if !(col.remaining >= -roots[at]*roots[at] && math.Abs(float64(image[col.index])) <= terms*roots[at]) {
+			return fmt.Errorf("%w: see row %d (counting from 0)", ErrNotSemidefinite, col.index)
 		}
 	}
 	return nil
 }
-
-func (c *complement[T]) rowIsZero(i int) bool { return linalg.MaxAbs(c.g.Row(i)[:i+1]) == 0 }

@@ -14,9 +14,9 @@ type GramQR[T linalg.Float] struct {
 	rows    linalg.Operand[T]
 }
 
-// TimesQ returns c*Q.
-func (f *GramQR[T]) TimesQ(ctx context.Context, c linalg.Matrix[T]) linalg.Matrix[T] {
-	return linalg.Mul(linalg.Mul(c, f.inverse), linalg.Cancellable(ctx, f.rows))
+// TimesQ sets product to c*Q.
+func (f *GramQR[T]) TimesQ(ctx context.Context, product, c linalg.Matrix[T]) {
+	linalg.MulInto(product, 1, linalg.Mul(c, f.inverse), linalg.Cancellable(ctx, f.rows), 0)
 }
 
 // CholeskyQR2 factors y, given the factor of its Gram matrix. That is all products, and

@@ -37,7 +37,8 @@ func TestQR(t *testing.T) {
 		qr, err := inplace.PivotedQR(t.Context(), y.Clone())
 		require.NoError(t, err)
 		identity := linalg.Identity[float64](y.Rows())
-		q := qr.TimesQ(t.Context(), identity)
+		q := linalg.New[float64](y.Dims())
+		qr.TimesQ(t.Context(), q, identity)
 		requireProduct(t, identity, q, q.T())
 		requireProduct(t, y, qr.R.T(), q)
 		for i := 1; i < rank; i++ {
@@ -51,7 +52,8 @@ func TestQRWithoutPivots(t *testing.T) {
 		qr, err := inplace.UnpivotedQR(t.Context(), y.Clone())
 		require.NoError(t, err)
 		identity := linalg.Identity[float64](y.Rows())
-		q := qr.TimesQ(t.Context(), identity)
+		q := linalg.New[float64](y.Dims())
+		qr.TimesQ(t.Context(), q, identity)
 		requireProduct(t, identity, q, q.T())
 		requireProduct(t, y, qr.R.T(), q)
 	})
@@ -77,7 +79,8 @@ func TestCholeskyQR2(t *testing.T) {
 		b, scales := testmat.WithSpectrum(r, m, n, testmat.Geometric(n, cond)), testmat.Shuffled(r, testmat.Grading(n, 1e60))
 		qr := factor(testmat.ScaleCols(b.Clone(), scales).T())
 		require.NotNil(t, qr, "cond %g", cond)
-		q := qr.TimesQ(t.Context(), identity)
+		q := linalg.New[float64](n, m)
+		qr.TimesQ(t.Context(), q, identity)
 		requireProduct(t, identity, q, q.T())
 		unscaled := testmat.Fill[float64](n, n, func(i, j int) float64 { return qr.R.At(i, j) / scales[j] })
 		requireProduct(t, b, q.T(), unscaled)
@@ -106,7 +109,9 @@ func TestRankRevealingQRTakesTheTruePivots(t *testing.T) {
 			}
 		}
 		residual := y.Clone()
-		linalg.MulInto(residual, -1, got.R.T(), got.TimesQ(t.Context(), linalg.Identity[float64](got.R.Rows())), 1)
+		q := linalg.New[float64](got.R.Rows(), y.Cols())
+		got.QInto(t.Context(), q)
+		linalg.MulInto(residual, -1, got.R.T(), q, 1)
 		for i := range n {
 			require.Less(t, linalg.Norm(residual.Row(i)), 2e-14*linalg.Norm(y.Row(i)), "span %g, row %d", span, i)
 		}

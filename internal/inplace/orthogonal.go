@@ -6,13 +6,12 @@ import (
 	"github.com/subspace/subspace/linalg"
 )
 
-// TimesQ returns c*Q. If c has more columns than Q has rows, they take the rows
-// that complete Q to a square orthogonal matrix. If ctx ends, the result is undefined.
-func (f QR[T]) TimesQ(ctx context.Context, c linalg.Matrix[T]) linalg.Matrix[T] {
-	product := linalg.New[T](c.Rows(), f.reflectors.Cols())
+// TimesQ sets product to c*Q. If c has more columns than Q has rows, they take the rows
+// that complete Q to a square orthogonal matrix. If ctx ends, it leaves product half done.
+func (f QR[T]) TimesQ(ctx context.Context, product, c linalg.Matrix[T]) {
 	product.View(0, 0, c.Rows(), c.Cols()).CopyFrom(c)
+	product.View(0, c.Cols(), c.Rows(), product.Cols()-c.Cols()).Zero()
 	f.accumulate(ctx, product, c.Cols(), false)
-	return product
 }
 
 // QInto sets q to Q.

@@ -2,6 +2,7 @@ package inplace
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/subspace/subspace/internal/scratch"
@@ -30,7 +31,10 @@ func RankRevealingQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T], g 
 	done, end := 0, n
 	for {
 		start, before := done, slices.Clone(f.Order[done:end])
-		for _, pivot := range g.trustedPivots() {
+		for k, pivot := range g.trustedPivots() {
+			if k > 0 && math.Ldexp(g.diagonal(k), -g.exponent) <= floors[before[pivot]] {
+				break
+			}
 			swap(done, done+slices.Index(f.Order[done:end], before[pivot]))
 			done++
 		}
