@@ -47,7 +47,12 @@ func orient[T linalg.Float](a linalg.Matrix[T]) (input[T], error) {
 // measureGram completes the measurements with those that come from the Gram matrix Y·Yᵀ.
 // All routes but elimination use that matrix again.
 func (j *job[T]) measureGram(in *input[T]) (inplace.GramFactor[T], error) {
-	gram, err := inplace.NewGramFactor(j.ctx, j.arena.Matrix(in.rows, in.rows), in.y)
+	gram := inplace.NewGram(j.ctx, j.arena.Matrix(in.rows, in.rows), in.y)
+	if !in.isGraded() && !j.options.NoGuess && gram.AllAbove(j.ctx, resolvedRatio[T]()) {
+		in.resolvedShare = 1 // which settles the route
+		return gram, nil
+	}
+	gram, err := gram.Factored(j.ctx)
 	in.resolvedShare, in.scaledCondition = gram.ShareAbove(resolvedRatio[T]()), gram.ScaledCondition()
 	return gram, err
 }

@@ -6,8 +6,8 @@ package svd
 // What changes: factor Y = RᵀQ, where Q has orthonormal rows, and go on with the small
 // triangle R. With pivoting, R's rows fall in norm as the singular values do, and are far
 // from dependent (Drmač and Veselić 2008). So all the difficulty of Y has become a grading
-// of rows, which a Gram matrix keeps. A second factorisation, in gradeColumns, then makes R
-// safe for the guess.
+// of rows, which a Gram matrix keeps. If Y itself is graded, a second factorisation, in
+// gradeColumns, then makes R safe for the guess.
 //
 // What holds: R has the singular values of Y. Householder's errors are small beside each
 // row of Y and, if the largest columns come first, beside each column.
@@ -71,8 +71,9 @@ func (j *job[T]) precondition(r route, in input[T], gram inplace.GramFactor[T]) 
 	if err != nil {
 		return p, err
 	}
-	if p = j.replaceByR(p, qr); r != elimination && !in.isGraded() {
-		return p, nil
+	p = j.replaceByR(p, qr)
+	if r != elimination && !in.isGraded() {
+		return p, nil // Y's entries fix its values only to within ε of the largest, and so does the guess
 	}
 	return j.gradeColumns(p, qr.r)
 }
@@ -103,7 +104,8 @@ func besideIdentity[T linalg.Float](c linalg.Matrix[T], size int) linalg.Matrix[
 	return padded
 }
 
-// householder runs a factorisation by reflections on a copy of x that has its largest columns first.
+// householder runs a factorisation by reflections on a copy of x. If x's columns differ in
+// norm, the copy has the largest first.
 func (j *job[T]) householder(x linalg.Operand[T], factor func(context.Context, linalg.Matrix[T]) (inplace.QR[T], error)) (qrFactors[T], error) {
 	sorted := j.arena.Copy(x)
 	var swaps [][2]int
@@ -132,7 +134,7 @@ func (j *job[T]) eliminate(y linalg.Operand[T]) (qrFactors[T], error) {
 		return qrFactors[T]{}, err
 	}
 	qr, err := j.householder(u, func(ctx context.Context, u linalg.Matrix[T]) (inplace.QR[T], error) {
-		gram, err := inplace.NewGramFactor(ctx, j.arena.Matrix(l.Dims()), u)
+		gram, err := inplace.NewGram(ctx, j.arena.Matrix(l.Dims()), u).Factored(ctx)
 		if err != nil {
 			return inplace.QR[T]{}, err
 		}

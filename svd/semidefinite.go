@@ -3,6 +3,7 @@ package svd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -22,7 +23,7 @@ import (
 //
 // It fails with [ErrNotSemidefinite] if g has an eigenvalue that is negative beyond the
 // error of its entries. Set [Options.Noise] for a matrix that is known to be a Gram
-// matrix: with a small k, that also saves the search for such a value.
+// matrix: that also saves most of the search for such a value.
 //
 // A pivoted Cholesky factorisation gives g = FᵀF with r rows in F. The right
 // singular vectors of F are g's eigenvectors, and the squares of its singular
@@ -82,9 +83,14 @@ func (j *job[T]) semidefinite(g linalg.Matrix[T], k int) (factors[T], error) {
 	if err = cmp.Or(j.ctx.Err(), err); err != nil {
 		return factors[T]{}, err
 	}
-	if o.Textbook {
-		_, values, right, err := textbook(cholesky, &j.watcher)
-		return factors[T]{values: values, right: right}, err
+	if o.Textbook || isSmall(cholesky.Dims()) {
+		o.Vectors, o.Full = Right, false
+		r, err := Decompose(j.ctx, cholesky, o)
+		if err != nil {
+			return factors[T]{}, errors.Unwrap(err)
+		}
+		j.sweeps = r.Sweeps
+		return factors[T]{values: linalg.Convert[float64](linalg.Wrap(1, len(r.S), r.S)).Data(), right: r.Vt}, nil
 	}
 
 	// F is a preconditioned matrix already: its rows fall in norm and are far from dependent.

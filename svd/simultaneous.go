@@ -28,7 +28,7 @@ func smallAngle(xNorm, yNorm, cosine float64) float64 {
 func (it *iteration[T]) rotateTogether(failing failingPairs[T]) (pairs int) {
 	m := len(failing.rows)
 	enough := int(productShare * float64(m) * float64(m-1) / 2)
-	if failing.count <= enough {
+	if failing.count-failing.large <= enough {
 		return 0
 	}
 	k, loan := scratch.Borrow[T](m, m)

@@ -81,6 +81,8 @@ func (s *smallProblem) y(rows int) linalg.Matrix[float64] {
 	return linalg.Wrap(s.height, s.width, s.rows).View(0, 0, rows, s.n)
 }
 
+func isSmall(m, n int) bool { return float64(m)*float64(m)*float64(n) <= smallWork }
+
 // load copies a into s, and reports whether plain sweeps suit it.
 func (w *Workspace[T]) load(s *smallProblem, a linalg.Matrix[T], full bool) bool {
 	m, n := min(a.Dims()), max(a.Dims())
@@ -88,7 +90,7 @@ func (w *Workspace[T]) load(s *smallProblem, a linalg.Matrix[T], full bool) bool
 	if full {
 		s.height = n
 	}
-	if m == 0 || float64(s.height)*float64(s.height)*float64(n) > smallWork {
+	if m == 0 || !isSmall(s.height, n) {
 		return false
 	}
 	w.round = slices.Grow(w.round[:0], m/2)

@@ -9,8 +9,8 @@ package svd
 //
 // What holds: W is orthogonal, so W·X has the singular values of X whatever W is. A bad
 // guess costs time, never digits. The product errs by a little of each column, as
-// rotations do. That would harm graded rows, but after preconditioning any grading of
-// the rows is in the columns too.
+// rotations do. That would harm the small values of graded rows, so preconditioning has
+// moved any grading that Y had into the columns.
 
 import (
 	"github.com/subspace/subspace/internal/eigen"

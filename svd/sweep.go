@@ -45,11 +45,11 @@ func (it *iteration[T]) sweepUntilOrthogonal() error {
 
 // failingPairs lists the pairs whose cosine is above a limit, which is a little below the tolerance.
 type failingPairs[T linalg.Float] struct {
-	cosines linalg.Matrix[T] // below the diagonal; 0 for a pair that is not listed
-	rows    []rowFailures
-	count   int
-	limit   float64
-	worst   float64 // the largest cosine
+	cosines      linalg.Matrix[T] // below the diagonal; 0 for a pair that is not listed
+	rows         []rowFailures
+	count, large int // as in rowFailures
+	limit        float64
+	worst        float64 // the largest cosine
 }
 
 // rowFailures sums up the failing pairs of one row with the rows before it.
@@ -97,6 +97,7 @@ func (it *iteration[T]) findFailingPairs(space linalg.Matrix[T], limit float64) 
 	})
 	for _, row := range failing.rows {
 		failing.count += row.count
+		failing.large += row.large
 		failing.worst = max(failing.worst, row.worst)
 	}
 	return failing

@@ -22,19 +22,20 @@ var ErrNotSemidefinite = errors.New("the matrix is not positive semi-definite")
 //
 // A column is used up when what remains of its diagonal entry is rounding error
 // on that entry, or at most the share noise of it. A column in small units is
-// therefore not lost beside a large one.
+// therefore not lost beside a large one. A caller who gives the noise vouches that g is a Gram matrix.
 func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64) (linalg.Matrix[T], error) {
 	return PartialCholesky(ctx, g, noise, g.Rows())
 }
 
 // PartialCholesky returns at most the first limit rows of [Cholesky]'s F.
 func PartialCholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64, limit int) (linalg.Matrix[T], error) {
+	isGram := noise > 0
 	noise = max(noise, choleskyNoise[T](g.Rows()))
 	c, err := cholesky(ctx, g, noise, limit)
 	if err != nil {
 		return linalg.Matrix[T]{}, err
 	}
-	if c.checkRemainder() == nil {
+	if c.checkRemainder(isGram) == nil {
 		return c.factor, nil
 	}
 	// Small pivots may have magnified the rounding of a matrix that is semi-definite after
@@ -46,7 +47,7 @@ func PartialCholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], no
 	if c, err = cholesky(ctx, raised, 2*magnified(noise), limit); err != nil {
 		return linalg.Matrix[T]{}, err
 	}
-	return c.factor, c.checkRemainder()
+	return c.factor, c.checkRemainder(isGram)
 }
 
 // magnified is the error that is allowed in what remains of G. Small pivots magnify the
@@ -207,8 +208,8 @@ func (c *complement[T]) update() {
 }
 
 // checkRemainder reports whether G - FᵀF may be semi-definite. Its diagonal must not be
-// negative and, if that is used up, the other entries must vanish too.
-func (c *complement[T]) checkRemainder() error {
+// negative and, if that is used up, the other entries must vanish too. In a Gram matrix they do.
+func (c *complement[T]) checkRemainder(isGram bool) error {
 	if len(c.columns) == 0 {
 		return nil
 	}
@@ -221,7 +222,7 @@ func (c *complement[T]) checkRemainder() error {
 	// A product with random weights shows every entry at the cost of one pass.
 	f, n, random := c.factor, c.g.Rows(), rand.New(rand.NewPCG(1, 0))
 	probe, image, along := make([]T, n), make([]T, n), make([]T, f.Rows())
-	if usedUp := c.pivot() < 0; usedUp {
+	if usedUp := c.pivot() < 0; usedUp && !isGram {
 		for at, col := range c.columns {
 			probe[col.index] = T((1 + random.Float64()) * float64(1-2*random.IntN(2)) / roots[at])
 		}

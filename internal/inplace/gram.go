@@ -3,9 +3,11 @@ package inplace
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
+	"github.com/subspace/subspace/internal/scratch"
 	"github.com/subspace/subspace/linalg"
 )
 
@@ -70,13 +72,31 @@ type GramFactor[T linalg.Float] struct {
 	pivots   []int
 }
 
-// NewGramFactor keeps gram, a square of arbitrary content with as many rows as y.
-func NewGramFactor[T linalg.Float](ctx context.Context, gram linalg.Matrix[T], y linalg.Operand[T]) (GramFactor[T], error) {
-	g := GramFactor[T]{Gram: gram, exponent: ScaledGram(ctx, gram, y)}
+// NewGram forms the Gram matrix alone, in a square of arbitrary content with as many rows as y.
+func NewGram[T linalg.Float](ctx context.Context, gram linalg.Matrix[T], y linalg.Operand[T]) GramFactor[T] {
+	return GramFactor[T]{Gram: gram, exponent: ScaledGram(ctx, gram, y)}
+}
+
+// AllAbove reports whether every singular value of Y is above ratio times its largest row
+// norm. It needs no pivots, so it is several times quicker than [GramFactor.Factored].
+func (g GramFactor[T]) AllAbove(ctx context.Context, ratio float64) bool {
+	shifted, loan := scratch.Borrow[T](g.Gram.Dims())
+	defer loan.Return()
+	shift := T(ratio*ratio) * slices.Max(linalg.Diagonal(g.Gram))
+	for i := range shifted.Rows() {
+		copy(shifted.Row(i), g.Gram.Row(i)[:i+1])
+		shifted.Row(i)[i] -= shift
+	}
+	_, err := DefiniteCholesky(ctx, shifted)
+	return err == nil
+}
+
+// Factored returns g with its pivoted factor, which the remaining methods need.
+func (g GramFactor[T]) Factored(ctx context.Context) (GramFactor[T], error) {
 	if err := ctx.Err(); err != nil {
 		return g, err
 	}
-	c, err := cholesky(ctx, gram, 0, gram.Rows())
+	c, err := cholesky(ctx, g.Gram, 0, g.Gram.Rows())
 	if err != nil {
 		return g, err
 	}

@@ -61,7 +61,7 @@ func TestQRWithoutPivots(t *testing.T) {
 
 func gramFactor(t *testing.T, y linalg.Operand[float64]) inplace.GramFactor[float64] {
 	n, _ := y.Dims()
-	g, err := inplace.NewGramFactor(t.Context(), linalg.New[float64](n, n), y)
+	g, err := inplace.NewGram(t.Context(), linalg.New[float64](n, n), y).Factored(t.Context())
 	require.NoError(t, err)
 	return g
 }

@@ -61,7 +61,7 @@ func RankRevealingQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T], g 
 		if done == end {
 			break
 		}
-		if g, err = NewGramFactor(ctx, g.Gram.View(0, 0, end-done, end-done), y.View(done, done, end-done, m-done)); err != nil {
+		if g, err = NewGram(ctx, g.Gram.View(0, 0, end-done, end-done), y.View(done, done, end-done, m-done)).Factored(ctx); err != nil {
 			return f, err
 		}
 	}
