@@ -11,25 +11,50 @@ import (
 	"github.com/subspace/subspace/svd"
 )
 
-var factorGroup = group{Name: "Factorisations, against LAPACK", Mean: 1.3, Floor: 0.9}
+var (
+	factorGroup   = group{Name: "Factorisations, against LAPACK", Mean: 1.3, Floor: 0.9}
+	refactorGroup = group{Name: "Small ones by Refactor, against LAPACK", Floor: 0.9}
+)
 
 func factorContests(uint64) iter.Seq[contest] {
 	var contests []contest
 	for _, n := range []int{30, 200, 1000, 2000} {
 		contests = slices.Concat(contests, factorisationsOfOrder[float64](n), factorisationsOfOrder[float32](n))
 	}
+	for _, n := range []int{30, 200} {
+		contests = slices.Concat(contests, refactorisationsOfOrder[float64](n), refactorisationsOfOrder[float32](n))
+	}
 	return slices.Values(append(contests, leastSquaresContest(20000, 100)))
 }
 
-func factorisationsOfOrder[T linalg.Float](n int) (contests []contest) {
+func factorisationsOfOrder[T linalg.Float](n int) []contest {
+	return contestsOfOrder(factorGroup, n, luCase[T](nil), choleskyCase[T](nil), qrCase[T](nil), eigenCase[T]())
+}
+
+func refactorisationsOfOrder[T linalg.Float](n int) []contest {
+	return contestsOfOrder(refactorGroup, n, luCase(new(factor.LU[T])), choleskyCase(new(factor.Cholesky[T])), qrCase(new(factor.QR[T])))
+}
+
+func contestsOfOrder[T linalg.Float](g group, n int, cases ...factorisation[T]) (contests []contest) {
 	name, _ := precision[T]()
-	for _, f := range []factorisation[T]{luCase[T](), choleskyCase[T](), qrCase[T](), eigenCase[T]()} {
+	if g == refactorGroup {
+		name += ", Refactor"
+	}
+	for _, f := range cases {
 		contests = append(contests, contest{
-			name: fmt.Sprintf("%s %d %s", f.name, n, name), group: factorGroup,
+			name: fmt.Sprintf("%s %d %s", f.name, n, name), group: g,
 			prepare: func(ctx context.Context) (trial, error) { return f.trial(ctx, n), nil },
 		})
 	}
 	return contests
+}
+
+// orNew returns the storage that a case keeps between calls or, as the constructors do, a new one.
+func orNew[F any](kept *F) *F {
+	if kept == nil {
+		return new(F)
+	}
+	return kept
 }
 
 // A factorisation is one kind of case, at any order.
@@ -58,11 +83,12 @@ func (f factorisation[T]) trial(ctx context.Context, n int) trial {
 	}
 }
 
-func luCase[T linalg.Float]() factorisation[T] {
+func luCase[T linalg.Float](kept *factor.LU[T]) factorisation[T] {
 	return factorisation[T]{
 		name: "LU", peer: "getrf",
 		run: func(ctx context.Context, a linalg.Matrix[T]) (func() []matrix, error) {
-			f, err := factor.NewLU(ctx, a)
+			f := orNew(kept)
+			err := f.Refactor(ctx, a)
 			return func() []matrix {
 				l, permuted := f.L(), linalg.New[T](a.Dims())
 				for i, row := range f.Permutation() {
@@ -77,14 +103,15 @@ func luCase[T linalg.Float]() factorisation[T] {
 	}
 }
 
-func choleskyCase[T linalg.Float]() factorisation[T] {
+func choleskyCase[T linalg.Float](kept *factor.Cholesky[T]) factorisation[T] {
 	return factorisation[T]{
 		name: "Cholesky", peer: "potrf",
 		input: func(g linalg.Matrix[T]) linalg.Matrix[T] {
 			return linalg.Add(linalg.Gram(g), linalg.Identity[T](g.Rows()))
 		},
 		run: func(ctx context.Context, a linalg.Matrix[T]) (func() []matrix, error) {
-			f, err := factor.NewCholesky(ctx, a)
+			f := orNew(kept)
+			err := f.Refactor(ctx, a)
 			return func() []matrix { return widened(f.L()) }, err
 		},
 		judge: func(a matrix, answer []matrix) float64 {
@@ -93,12 +120,12 @@ func choleskyCase[T linalg.Float]() factorisation[T] {
 	}
 }
 
-func qrCase[T linalg.Float]() factorisation[T] {
+func qrCase[T linalg.Float](kept *factor.QR[T]) factorisation[T] {
 	return factorisation[T]{
 		name: "QR with Q", peer: "geqrf",
 		run: func(ctx context.Context, a linalg.Matrix[T]) (func() []matrix, error) {
-			f, err := factor.NewQR(ctx, a, factor.QROptions{})
-			if err != nil {
+			f := orNew(kept)
+			if err := f.Refactor(ctx, a, factor.QROptions{}); err != nil {
 				return nil, err
 			}
 			q := f.Q()

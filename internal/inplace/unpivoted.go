@@ -2,6 +2,7 @@ package inplace
 
 import (
 	"context"
+	"slices"
 
 	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/parallel"
@@ -14,9 +15,16 @@ import (
 // work is in products. The errors are still small beside each row of y, but not
 // beside each column.
 func UnpivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T], error) {
+	var f QR[T]
+	err := f.Refactor(ctx, y)
+	return f, err
+}
+
+// Refactor is [UnpivotedQR] in the storage of an earlier factorisation.
+func (f *QR[T]) Refactor(ctx context.Context, y linalg.Matrix[T]) error {
 	n, m := y.Dims()
 	steps := min(n, m)
-	f := QR[T]{R: scratch.New[T](steps, n), reflectors: y, tau: make([]T, steps)}
+	*f = QR[T]{R: scratch.Reuse(f.R, steps, n), reflectors: y, tau: slices.Grow(f.tau[:0], steps)[:steps]}
 	f.reduceAhead(ctx)
 	f.R.View(0, 0, steps, steps).MirrorLower()
 	for i := range steps {
@@ -27,7 +35,7 @@ func UnpivotedQR[T linalg.Float](ctx context.Context, y linalg.Matrix[T]) (QR[T]
 		f.Project(ctx, surplus)
 		f.R.View(0, steps, steps, n-steps).CopyFrom(surplus.T())
 	}
-	return f, ctx.Err()
+	return ctx.Err()
 }
 
 // qrPanel is the most reflectors that are applied at a time. BenchmarkUnpivotedQR varies it.

@@ -40,3 +40,11 @@ func Borrow[T linalg.Float](rows, cols int) (linalg.Matrix[T], *kernel.Loan) {
 func From[T linalg.Float](m linalg.Matrix[T], i, j int) kernel.Rows[T] {
 	return kernel.Rows[T]{Data: m.Data()[i*m.Stride()+j:], Row: m.Stride()}
 }
+
+// Reuse returns old if it has this shape, and otherwise a matrix from [New].
+func Reuse[T linalg.Float](old linalg.Matrix[T], rows, cols int) linalg.Matrix[T] {
+	if old.Rows() == rows && old.Cols() == cols {
+		return old
+	}
+	return New[T](rows, cols)
+}

@@ -23,27 +23,44 @@ type Cholesky[T linalg.Float] struct {
 // NewCholesky factors a. It returns [ErrNotSymmetric] or [ErrNotPositiveDefinite] for a
 // matrix that is not. Where the triangles differ by rounding, it uses the lower one.
 func NewCholesky[T linalg.Float](ctx context.Context, a linalg.Operand[T]) (*Cholesky[T], error) {
-	n, err := checkSquare(a, 1, "a Cholesky factorisation")
-	if err != nil {
+	f := new(Cholesky[T])
+	if err := f.Refactor(ctx, a); err != nil {
 		return nil, err
 	}
-	f := &Cholesky[T]{r: scratch.New[T](n, n)}
+	return f, nil
+}
+
+// Refactor makes f the factorisation of another matrix, in the same storage if that has the
+// same shape. In a loop over small matrices, it saves much of the time. The zero value is
+// ready for it. After an error, f is the factorisation of an empty matrix.
+func (f *Cholesky[T]) Refactor(ctx context.Context, a linalg.Operand[T]) error {
+	err := f.factor(ctx, a)
+	if err != nil {
+		*f = Cholesky[T]{}
+	}
+	return err
+}
+
+func (f *Cholesky[T]) factor(ctx context.Context, a linalg.Operand[T]) error {
+	n, err := checkSquare(a, 1, "a Cholesky factorisation")
+	if err != nil {
+		return err
+	}
+	*f = Cholesky[T]{r: scratch.Reuse(f.r, n, n)}
 	if err := copyLower(f.r, a, func() float64 { return 0 }); err != nil {
-		return nil, err
+		return err
 	}
 	smallestPivot, err := inplace.DefiniteCholesky(ctx, f.r)
 	if err != nil {
 		// A NaN or an infinity ends up in a pivot, so only a failure needs the search.
-		return nil, cmp.Or(ctx.Err(), linalg.CheckFinite(a), err)
+		return cmp.Or(ctx.Err(), linalg.CheckFinite(a), err)
 	}
 	// A pivot that has lost half its digits may be nothing but rounding errors.
 	// Otherwise, the estimate can wait for the first solve.
 	if smallestPivot*smallestPivot < linalg.Epsilon[T]() {
-		if err := f.check(); err != nil {
-			return nil, err
-		}
+		return f.check()
 	}
-	return f, nil
+	return nil
 }
 
 // L returns the lower triangular factor, whose diagonal is positive.

@@ -31,30 +31,50 @@ type LU[T linalg.Float] struct {
 // NewLU factors a. A singular matrix has factors and a determinant too, so it is
 // [LU.Solve] and [LU.Inverse] that return [ErrSingular].
 func NewLU[T linalg.Float](ctx context.Context, a linalg.Operand[T]) (*LU[T], error) {
-	const what = "an LU factorisation"
-	if _, err := checkSquare(a, 1, what); err != nil {
+	f := new(LU[T])
+	if err := f.Refactor(ctx, a); err != nil {
 		return nil, err
 	}
-	f := &LU[T]{factors: scratch.Copy(a)}
+	return f, nil
+}
+
+// Refactor makes f the factorisation of another matrix, in the same storage if that has the
+// same shape. In a loop over small matrices, it saves much of the time. The zero value is
+// ready for it. After an error, f is the factorisation of an empty matrix.
+func (f *LU[T]) Refactor(ctx context.Context, a linalg.Operand[T]) error {
+	err := f.factor(ctx, a)
+	if err != nil {
+		*f = LU[T]{}
+	}
+	return err
+}
+
+func (f *LU[T]) factor(ctx context.Context, a linalg.Operand[T]) error {
+	const what = "an LU factorisation"
+	n, err := checkSquare(a, 1, what)
+	if err != nil {
+		return err
+	}
+	*f = LU[T]{factors: scratch.Reuse(f.factors, n, n)}
+	f.factors.CopyFrom(a)
 	var norm T
-	var err error
 	if f.scaling, norm, err = equilibrate(ctx, f.factors); err != nil {
-		return nil, err
+		return err
 	}
 	if f.swaps, err = inplace.PivotedLU(ctx, f.factors); err != nil {
-		return nil, err
+		return err
 	}
 
 	// Elimination can double the entries at every step, and their errors with them
 	// (Wilkinson 1961). Random matrices stay below their norm; past it, QR does the solving.
 	largest := largestInUpper(f.factors)
 	if !isFinite(largest) {
-		return nil, errOverflow
+		return errOverflow
 	}
 	unstable := largest > margin*norm
 	if unstable || f.scaling.rows != nil {
 		if _, err := checkSquare(a, 1, what); err != nil {
-			return nil, err
+			return err
 		}
 		f.original = a.Clone()
 	}
@@ -62,10 +82,10 @@ func NewLU[T linalg.Float](ctx context.Context, a linalg.Operand[T]) (*LU[T], er
 		scaled := a.Clone()
 		scale(f.scaling, scaled)
 		if f.stable, err = NewQR(ctx, scaled, QROptions{}); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return f, nil
+	return nil
 }
 
 // Permutation returns p such that row i of LU is row p[i] of A.

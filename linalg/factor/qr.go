@@ -22,7 +22,8 @@ type QROptions struct {
 // A QR is the thin factorisation A = QR of an m x n matrix, by Householder reflections.
 // With pivots it is that of A's columns in the order of [QR.Permutation].
 type QR[T linalg.Float] struct {
-	transposed inplace.QR[T] // of Aᵀ, with R's columns in the order of the pivots
+	transposed inplace.QR[T]    // of Aᵀ, with R's columns in the order of the pivots
+	storage    linalg.Matrix[T] // of its reflectors
 	m          int
 
 	judge   sync.Once
@@ -31,30 +32,53 @@ type QR[T linalg.Float] struct {
 
 // NewQR factors a, of any shape and rank.
 func NewQR[T linalg.Float](ctx context.Context, a linalg.Operand[T], o QROptions) (*QR[T], error) {
+	f := new(QR[T])
+	if err := f.Refactor(ctx, a, o); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Refactor makes f the factorisation of another matrix, in the same storage if that has the
+// same shape. In a loop over small matrices, it saves much of the time. The zero value is
+// ready for it. After an error, f is the factorisation of an empty matrix.
+func (f *QR[T]) Refactor(ctx context.Context, a linalg.Operand[T], o QROptions) error {
+	err := f.factor(ctx, a, o)
+	if err != nil {
+		*f = QR[T]{}
+	}
+	return err
+}
+
+func (f *QR[T]) factor(ctx context.Context, a linalg.Operand[T], o QROptions) error {
 	m, n := a.Dims()
 	// The reflectors and R now, and Q with its transpose later.
 	if err := checkMemory[T](float64(m)*float64(n)+float64(min(m, n))*(float64(n)+2*float64(m)), "a QR factorisation"); err != nil {
-		return nil, err
+		return err
 	}
 	if err := linalg.CheckFinite(a); err != nil {
-		return nil, err
+		return err
 	}
-	factorise := inplace.UnpivotedQR[T]
+	*f = QR[T]{transposed: f.transposed, storage: scratch.Reuse(f.storage, n, m), m: m}
+	f.storage.CopyFrom(a.T())
+	var err error
 	if o.Pivot {
-		factorise = inplace.PivotedQR[T]
+		f.transposed, err = inplace.PivotedQR(ctx, f.storage)
+	} else {
+		err = f.transposed.Refactor(ctx, f.storage)
 	}
-	f, err := factorise(ctx, scratch.Copy(a.T()))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// A reflection forms sums of up to twice a column's norm.
-	if !isFinite(4*linalg.MaxAbs(f.R.Data())) || linalg.CheckFinite(f.R) != nil {
-		return nil, errOverflow
+	r := f.transposed.R
+	if !isFinite(4*linalg.MaxAbs(r.Data())) || linalg.CheckFinite(r) != nil {
+		return errOverflow
 	}
 	if o.Pivot {
-		inplace.GatherColumns(f.R, f.Order)
+		inplace.GatherColumns(r, f.transposed.Order)
 	}
-	return &QR[T]{transposed: f, m: m}, nil
+	return nil
 }
 
 // Q returns the m x min(m, n) factor, whose columns are orthonormal.
