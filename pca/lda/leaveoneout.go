@@ -31,6 +31,8 @@ func newLeaveOneOut(p problem, eigenvalues []float64, samples, means linalg.Matr
 }
 
 // errorRate returns the probability of a mistake under the covariance slope·scatter + floor·I.
+// Each sample counts by the odds of its best rival class, and not as right or wrong. That
+// is steadier, and also sees a covariance that only narrows the margins.
 func (l leaveOneOut) errorRate(slope, floor float64) (rate float64) {
 	inverse := make([]float64, len(l.eigenvalues))
 	for k, eigenvalue := range l.eigenvalues {
@@ -46,7 +48,7 @@ func (l leaveOneOut) errorRate(slope, floor float64) (rate float64) {
 		penalties[class] = -2 * math.Log(prior)
 	}
 
-	wrong := make([]bool, len(l.class))
+	wrong := make([]float64, len(l.class))
 	parallel.Rows(len(wrong), len(inverse)+8*len(penalties), func(start, end int) {
 		for i := start; i < end; i++ {
 			own := l.class[i]
@@ -61,17 +63,19 @@ func (l leaveOneOut) errorRate(slope, floor float64) (rate float64) {
 			boost := slope * stretch / max(1-slope*stretch*square, linalg.Epsilon[float64]())
 			toOwn := stretch*stretch*(square+boost*square*square) + penalties[own]
 			products, gaps := withMeans.Row(i), amongMeans.Row(own)
+			toRival := math.Inf(1)
 			for class, penalty := range penalties {
 				along := square + products[own] - products[class]
 				distance := 2*along - square + gaps[own] - 2*gaps[class] + amongMeans.At(class, class) + boost*along*along
-				wrong[i] = wrong[i] || class != own && distance+penalty <= toOwn
+				if class != own && distance+penalty < toRival {
+					toRival = distance + penalty
+				}
 			}
+			wrong[i] = 1 / (1 + math.Exp((toRival-toOwn)/2))
 		}
 	})
 	for i, class := range l.class {
-		if wrong[i] {
-			rate += l.priors[class] / float64(l.counts[class])
-		}
+		rate += wrong[i] * l.priors[class] / float64(l.counts[class])
 	}
 	return rate
 }

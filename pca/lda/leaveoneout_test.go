@@ -61,12 +61,11 @@ func TestLeaveOneOutIsRefitting(t *testing.T) {
 				for class := range logs {
 					logs[class] = math.Log(priors[class]) - distances.At(class, class)/2
 				}
-				if largest(logs) != own {
-					want += priors[own] / float64(g.counts[own])
-				}
+				odds := math.Exp(logs[own] - max(logs[(own+1)%3], logs[(own+2)%3]))
+				want += priors[own] / float64(g.counts[own]) / (1 + odds)
 			}
 			require.Positive(t, want)
-			assert.InDelta(t, want, trial.errorRate(slope, floor), 1e-12, "%v, floor %g", shape, floor)
+			assert.InDelta(t, want, trial.errorRate(slope, floor), 1e-9, "%v, floor %g", shape, floor)
 		}
 	}
 }

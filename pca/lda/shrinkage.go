@@ -1,6 +1,8 @@
 package lda
 
-import "context"
+import (
+	"context"
+)
 
 // Shrinkage helps when samples are few, and does harm when the classes differ along a
 // direction of little spread, which it blurs. No formula tells the two apart, so the
@@ -40,24 +42,26 @@ func (s scatter) mostShrinkage() float64 {
 	return fade * sampling / distance
 }
 
-// chooseShrinkage tries ever less shrinkage, and returns the one that misclassifies the
-// fewest samples when each is left out in turn. A tie goes to the larger.
+// chooseShrinkage tries ever less shrinkage, and returns the one with the least error when
+// each sample is left out in turn. But a gain of less than one sample may be chance, and
+// then the first estimate stands.
 func (s scatter) chooseShrinkage(ctx context.Context, samples leaveOneOut) float64 {
 	// The error changes slowly with the logarithm of the shrinkage. Far below the least
 	// variance, shrinkage changes nothing any more.
 	const step, imperceptible = 4, 1.0 / 16
-	best := s.mostShrinkage()
-	if best == 0 || len(samples.eigenvalues) == 0 {
-		return best
+	first := s.mostShrinkage()
+	if first == 0 || len(samples.eigenvalues) == 0 {
+		return first
 	}
-	least := imperceptible * samples.eigenvalues[len(samples.eigenvalues)-1] / s.freedom / s.meanVariance()
 	errorAt := func(shrinkage float64) float64 {
 		return samples.errorRate((1-shrinkage)/s.freedom, shrinkage*s.meanVariance())
 	}
-	for shrinkage, fewest := best, errorAt(best); fewest > 0 && shrinkage > least && ctx.Err() == nil; {
+	least := imperceptible * samples.eigenvalues[len(samples.eigenvalues)-1] / s.freedom / s.meanVariance()
+	best, toBeat := first, errorAt(first)-1/s.samples
+	for shrinkage := first; toBeat > 0 && shrinkage > least && ctx.Err() == nil; {
 		shrinkage /= step
-		if rate := errorAt(shrinkage); rate < fewest*(1-1e-9) { // and not by rounding
-			best, fewest = shrinkage, rate
+		if rate := errorAt(shrinkage); rate < toBeat {
+			best, toBeat = shrinkage, rate
 		}
 	}
 	return best
