@@ -53,11 +53,12 @@ func underflowFloor[T linalg.Float](n int) float64 {
 	return inplace.SmallestNormal[T]() * math.Sqrt(float64(n))
 }
 
-// comfortableNorm and its reciprocal bound the norms that need no scaling. Fourth powers
-// of such norms are in range, with room to spare for their rounding errors.
+// comfortableNorm and its reciprocal bound the norms that need no scaling. Their squares
+// are in range, and so are the rounding errors of those. In float64 that goes for the fourth
+// powers too, which small.go forms.
 func comfortableNorm[T linalg.Float]() float64 {
 	if inplace.MaxExponent[T]() == 128 {
-		return 0x1p21
+		return 0x1p40
 	}
 	return 0x1p170
 }
