@@ -19,12 +19,16 @@ import (
 // The tables show its error beside ours.
 const approximate = math.MaxFloat64
 
+// tinyFits take under a millisecond, and scikit-learn's time is mostly its checks of the input.
+var tinyFits = group{Name: "Tiny fits, against PCA.fit", Floor: 1}
+
 // A dataset is harmonicData and the components to keep of it; zero is all.
 type dataset struct {
 	n, d     int
 	keep     []int
 	single   bool
 	streamed bool
+	tiny     bool
 }
 
 var datasets = []dataset{
@@ -36,11 +40,16 @@ var datasets = []dataset{
 	{n: 70000, d: 784, keep: []int{50}, streamed: true},
 	{n: 100000, d: 768, keep: []int{128}, single: true},
 	{n: 1000000, d: 32, keep: []int{0}},
-	{n: 150, d: 4, keep: []int{0}},
+	{n: 150, d: 4, keep: []int{0}, tiny: true},
 }
 
 func pcaContests(uint64) iter.Seq[contest] {
 	return func(yield func(contest) bool) {
+		if !sampleContests(group{Name: "The gallery, against PCA.fit", Mean: 2}, gallerySamples(), yield) ||
+			!sampleContests(group{Name: "Not tuned on, against PCA.fit", Mean: 2, Floor: 1}, untunedSamples(), yield) ||
+			!sampleContests(tinyFits, tinySamples(), yield) {
+			return
+		}
 		for _, set := range datasets {
 			contests := datasetContests[float64]
 			if set.single {
@@ -82,8 +91,12 @@ func datasetContests[T linalg.Float](set dataset) (contests []contest) {
 				return tr, err
 			}})
 		}
-		add("fit", "pca", group{Name: "Fit, against PCA.fit", Mean: 3, Floor: 1.2}, fitTrial(pca.Fit[T]))
-		add("project", "transform", group{Name: "Project, against PCA.transform", Floor: 1}, projectTrial[T])
+		fits, projections := group{Name: "Known spectra, against PCA.fit", Floor: 1.2}, group{Name: "Project, against PCA.transform", Floor: 1}
+		if set.tiny {
+			fits, projections.Name = tinyFits, "Tiny, against PCA.transform"
+		}
+		add("fit", "pca", fits, fitTrial(pca.Fit[T]))
+		add("project", "transform", projections, projectTrial[T])
 		if set.streamed {
 			add("stream", "incremental", group{Name: "Stream, against IncrementalPCA", Floor: 8}, fitTrial(fitStream[T]))
 		}

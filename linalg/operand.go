@@ -9,7 +9,7 @@ import (
 
 // An Operand is a [Matrix] or a [Lazy].
 type Operand[T Float] interface {
-	Dims() (rows, cols int)
+	Operator[T]
 	T() Lazy[T]
 	Clone() Matrix[T]
 	lazy() Lazy[T]

@@ -35,7 +35,7 @@ func (t *table[T]) attempts() (list []attempt[T]) {
 	}
 	if (o.Components > 0 || o.byShare()) && (iterationPays(n, d, firstBatch(n, d, o), o) || !fits(squaring.bytes)) {
 		reason := fmt.Sprintf("few components are wanted of a matrix that is large both ways (%d x %d)", n, d)
-		list = append(list, t.by(Iterative, reason, t.checkIterated))
+		list = append(list, t.by(Iterative, reason, func(s spectrum[T]) error { return s.checkIterated(&t.profile) }))
 	}
 
 	// 2. Square the data by the direct or the dual method, whichever has the smaller matrix.

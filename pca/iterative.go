@@ -17,20 +17,14 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 	n, d := t.x.Dims()
 	data := t.ready()
 	for k := firstBatch(n, d, t.o); ; k = min(2*k, t.o.most(n, d)) {
-		t.o.report("iterating", k, 0)
-		r, err := svd.Truncated(ctx, data.centred(ctx), k, svd.TruncatedOptions{
-			Seed: t.o.Seed, MaxIterations: t.maxIterations(k), NoFallback: t.o.Method == Auto,
-			Tolerance: tolerance[T]() / 2, // a variance is the square of a singular value
+		s, err := leading(ctx, &t.profile, data.centred(ctx), data.unit, k, svd.TruncatedOptions{
+			MaxIterations: t.maxIterations(k), NoFallback: t.o.Method == Auto,
 		})
 		if t.o.Method == Auto && errors.Is(err, svd.ErrNoConvergence) {
 			err = fmt.Errorf("%w (the variances fall too slowly, or too far)", errFellShort)
 		}
 		if err != nil {
 			return spectrum[T]{}, err
-		}
-		s := fromSingular(r, n, data.unit)
-		for i, value := range r.S { // iteration errs in proportion to the largest value
-			s.errorEstimates[i] = 16 * linalg.Epsilon[T]() * float64(r.S[0]/value)
 		}
 		s.addMeanRoundoff(data)
 		if _, enough := t.wanted(s.variances); enough || k == t.o.most(n, d) {
@@ -44,6 +38,23 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 	}
 }
 
+// leading returns the first k components of centred data that has been divided by unit.
+func leading[T linalg.Float](ctx context.Context, p *profile, centred linalg.Operator[T], unit float64, k int, o svd.TruncatedOptions) (spectrum[T], error) {
+	p.o.report("iterating", k, 0)
+	o.Seed, o.Tolerance = p.o.Seed, tolerance[T]()/2 // a variance is the square of a singular value
+	r, err := svd.Truncated(ctx, centred, k, o)
+	if err != nil {
+		return spectrum[T]{}, err
+	}
+	s := fromSingular(r, p.samples, unit)
+	for i, value := range r.S { // iteration errs in proportion to the largest value
+		s.errorEstimates[i] = 16 * linalg.Epsilon[T]() * float64(r.S[0]/value)
+	}
+	return s, nil
+}
+
+const ampleIterations = 5000 // pure noise takes about 50
+
 // canSquare reports whether the direct or the dual method would fit in memory.
 func (t *table[T]) canSquare() bool {
 	n, d := t.x.Dims()
@@ -52,11 +63,10 @@ func (t *table[T]) canSquare() bool {
 
 // maxIterations returns how many iterations to allow.
 func (t *table[T]) maxIterations(k int) int {
-	const ample = 5000 // pure noise takes about 100
 	if n, d := t.x.Dims(); t.o.Method == Auto && t.canSquare() {
 		return int(affordableIterations(n, d, k, t.o))
 	}
-	return ample
+	return ampleIterations
 }
 
 // firstBatch returns how many components the iterative method looks for at first.
@@ -70,8 +80,8 @@ func firstBatch(n, d int, o Options) int {
 // iterationPays reports whether iterating for k components is likely to be cheaper
 // than the better of the direct and dual methods.
 func iterationPays(n, d, k int, o Options) bool {
-	const usual = 12 // iterations; a steeply falling spectrum takes 8, and noise 40 or more
-	return affordableIterations(n, d, k, o) > usual
+	const margin = 1.5 // for spectra that fall more slowly than usual
+	return affordableIterations(n, d, k, o) > margin*cost.UsualIterations(k)
 }
 
 // affordableIterations returns how many iterations cost as much as the direct or dual method.

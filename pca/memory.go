@@ -41,7 +41,6 @@ func featureBytes(d int) float64 { return 8 * 32 * float64(d) }
 
 // fitBytes estimates the most memory that a method holds beside its input.
 func fitBytes[T linalg.Float](method Method, n, d int, o Options) float64 {
-	const basisBlocks = 12 // of vectors, that iteration holds
 	size := linear.Size[T]()
 	rows, cols, rank := float64(n), float64(d), min(n, d)
 	model := size * float64(o.most(n, d)) * cols
@@ -55,8 +54,8 @@ func fitBytes[T linalg.Float](method Method, n, d int, o Options) float64 {
 	case Dual:
 		bytes = 12*rows*rows + cost.SemidefiniteBytes(n, rank)
 	case Iterative:
-		if block := 1.125*float64(firstBatch(n, d, o)) + 12; 6*block <= float64(rank) {
-			bytes = size * basisBlocks * block * (rows + 2*cols)
+		if k := firstBatch(n, d, o); cost.CanIterate(n, d, k) {
+			bytes = cost.LanczosBytes(n, d, k, int(size))
 		}
 	}
 	if o.Standardize && (method == Dual || method == Iterative) {

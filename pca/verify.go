@@ -48,11 +48,11 @@ var (
 )
 
 // checkIterated needs no look at the data, which the iteration has measured as well as T allows.
-func (t *table[T]) checkIterated(s spectrum[T]) error {
+func (s spectrum[T]) checkIterated(p *profile) error {
 	if len(s.uncertain(tolerance[T]()/2)) > 0 {
 		return errLostDigits
 	}
-	if _, complete := t.wanted(s.variances); !complete {
+	if _, complete := p.wanted(s.variances); !complete {
 		return errLostComponents
 	}
 	return nil

@@ -9,6 +9,8 @@ import (
 
 	"github.com/subspace/subspace/internal/cost"
 	"github.com/subspace/subspace/internal/inplace"
+	"github.com/subspace/subspace/internal/kernel"
+	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/svd/internal/lanczos"
 )
@@ -17,14 +19,14 @@ import (
 type TruncatedOptions struct {
 	// Seed chooses the random starting vectors. One seed always gives the same bits.
 	Seed uint64
-	// Tolerance ends the iteration: every triplet has A·v = σ·u, and
-	// ‖Aᵀ·u - σ·v‖ ≤ Tolerance·σ. A singular value errs by no more, and by about the
-	// square of that if it stands well apart. The default is the square root of
-	// [linalg.Epsilon].
+	// Tolerance ends the iteration: for every triplet, ‖A·v - σ·u‖ and ‖Aᵀ·u - σ·v‖ are
+	// at most Tolerance·σ. A singular value errs by no more, and by about the square of
+	// that if it stands well apart. The default is the square root of [linalg.Epsilon].
 	Tolerance float64
 	// MaxIterations, if positive, replaces the judgement of cost: it iterates even
 	// where [Decompose] would be faster, and fails with [ErrNoConvergence] after so many.
-	// A matrix with no room for three blocks of vectors still goes to Decompose.
+	// An iteration multiplies a few more than k vectors by A and by Aᵀ. A matrix with
+	// a side under about 2k + 100 has no room for them, and still goes to Decompose.
 	MaxIterations int
 	// NoFallback makes it fail with [ErrNoConvergence] where it would give up
 	// an iteration that it has begun and call [Decompose].
@@ -33,32 +35,28 @@ type TruncatedOptions struct {
 
 // Truncated returns the k largest singular values of a and their vectors, touching
 // a only through products with thin blocks. It is the faster way when k is far
-// below both sides of a. Each value is within the tolerance, relative to itself.
-// Result.Sweeps counts the iterations, each of two passes over a.
+// below both sides of a, and a may be dense, sparse or any other [linalg.Operator]. Each value
+// is within the tolerance, relative to itself. Result.Sweeps counts the iterations.
 //
-// It is block Lanczos bidiagonalisation with thick restarts (Baglama and Reichel
-// 2006). It calls [Decompose] instead where that is cheaper, once iterating has cost
-// as much, or if a wanted value is so small that the rounding of the largest hides it.
-func Truncated[T linalg.Float](ctx context.Context, a linalg.Operand[T], k int, o TruncatedOptions) (*Result[T], error) {
+// It is block Lanczos with thick restarts. It calls [Decompose] instead if a wanted value is
+// so small that the rounding of the largest hides it. For a dense matrix it also does so
+// where that is cheaper, or once iterating has cost as much.
+func Truncated[T linalg.Float](ctx context.Context, a linalg.Operator[T], k int, o TruncatedOptions) (*Result[T], error) {
 	m, n := a.Dims()
 	if k < 1 || k > min(m, n) {
 		return nil, fmt.Errorf("svd: %w: %d singular values of a %dx%d matrix", ErrShape, k, m, n)
 	}
-	affordable := int(cost.SVD(m, n) / cost.Iteration(m, n, k))
-	if lanczos.HasRoom(m, n, k) && (affordable >= cost.LeastIterations || o.MaxIterations > 0) {
-		best, iterations, err := lanczos.Solve(ctx, lanczos.Task[T]{
-			A: a, K: k, Seed: o.Seed, SVD: normwiseSVD[T](ctx),
-			Tolerance:     cmp.Or(o.Tolerance, math.Sqrt(linalg.Epsilon[T]())),
-			MaxIterations: cmp.Or(max(0, o.MaxIterations), max(affordable, cost.UsualIterations)),
-		})
+	if allowed := allowedIterations(a, k, o); allowed > 0 {
+		r, err := iterate(ctx, a, k, allowed, o)
 		switch {
 		case err == nil:
-			values := linalg.Convert[T](linalg.Wrap(1, k, best.Values)).Data()
-			return &Result[T]{U: best.Left.T().Clone(), S: values, Vt: best.Right, Sweeps: iterations, omitted: tailOmitted}, nil
+			return r, nil
 		case ctx.Err() != nil:
 			return named[T](nil, ctx.Err())
+		case errors.Is(err, linalg.ErrTooLarge):
+			return named[T](nil, err)
 		case o.NoFallback, o.MaxIterations > 0 && errors.Is(err, lanczos.ErrIterations):
-			return named[T](nil, fmt.Errorf("%w in %d iterations: %w", ErrNoConvergence, iterations, err))
+			return named[T](nil, fmt.Errorf("%w: %w", ErrNoConvergence, err))
 		}
 	}
 
@@ -67,13 +65,68 @@ func Truncated[T linalg.Float](ctx context.Context, a linalg.Operand[T], k int, 
 		if err := checkMemory[T](m, n, Options{}); err != nil {
 			return named[T](nil, err)
 		}
-		whole = a.Clone()
+		whole = entriesOf(a)
 	}
 	r, err := Decompose(ctx, whole, Options{})
 	if err != nil {
 		return nil, err
 	}
 	return r.Truncate(k), nil
+}
+
+// allowedIterations returns 0 if iterating is not worth a try.
+func allowedIterations[T linalg.Float](a linalg.Operator[T], k int, o TruncatedOptions) int {
+	const ample = 5000 // pure noise takes about 50
+	m, n := a.Dims()
+	affordable, usual := cost.SVD(m, n)/cost.Iteration(m, n, k), cost.UsualIterations(k)
+	switch _, dense := a.(linalg.Operand[T]); {
+	case !cost.CanIterate(m, n, k):
+		return 0
+	case o.MaxIterations > 0:
+		return o.MaxIterations
+	case !dense:
+		return ample
+	case affordable < usual:
+		return 0
+	}
+	return int(max(affordable, 2*usual))
+}
+
+func iterate[T linalg.Float](ctx context.Context, a linalg.Operator[T], k, allowed int, o TruncatedOptions) (*Result[T], error) {
+	m, n := a.Dims()
+	work := fmt.Sprintf("finding %d singular values of a %dx%d matrix", k, m, n)
+	if err := memory.Check(cost.LanczosBytes(m, n, k, kernel.Size[T]()), work, "ask for fewer"); err != nil {
+		return nil, err
+	}
+	if dense, ok := a.(linalg.Operand[T]); ok {
+		a = linalg.Cancellable(ctx, dense)
+	}
+	width := cost.IterationVectors(k)
+	best, vectors, err := lanczos.Solve(ctx, lanczos.Task[T]{
+		A: a, K: k, Seed: o.Seed, SVD: normwiseSVD[T](ctx),
+		Tolerance:  cmp.Or(o.Tolerance, math.Sqrt(linalg.Epsilon[T]())),
+		MaxVectors: min(allowed, math.MaxInt/width) * width,
+	})
+	if err != nil {
+		return nil, err
+	}
+	values := linalg.Convert[T](linalg.Wrap(1, k, best.Values)).Data()
+	return &Result[T]{U: best.Left.T().Clone(), S: values, Vt: best.Right, Sweeps: (vectors + width - 1) / width, omitted: tailOmitted}, nil
+}
+
+// entriesOf stores an operator as a dense matrix. If it must, it multiplies it by the identity.
+func entriesOf[T linalg.Float](a linalg.Operator[T]) linalg.Matrix[T] {
+	if dense, ok := a.(linalg.Operand[T]); ok {
+		return dense.Clone()
+	}
+	m, n := a.Dims()
+	product := linalg.New[T](max(m, n), min(m, n))
+	if m >= n {
+		a.Apply(product, linalg.Identity[T](n))
+		return product
+	}
+	a.ApplyT(product, linalg.Identity[T](m))
+	return product.T().Clone()
 }
 
 // normwiseSVD returns the pipeline without its first two steps, for the small matrices of

@@ -35,6 +35,9 @@ func InRange[T linalg.Float](product float64) bool {
 
 // Ldexp multiplies a by 2^exponent. It takes two steps, because that factor may not fit in a T.
 func Ldexp[T linalg.Float](a linalg.Matrix[T], exponent int) {
+	if exponent == 0 {
+		return
+	}
 	first, second := T(math.Ldexp(1, exponent/2)), T(math.Ldexp(1, exponent-exponent/2))
 	parallel.Rows(a.Rows(), a.Cols(), func(start, end int) {
 		for i := start; i < end; i++ {

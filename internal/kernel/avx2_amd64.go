@@ -35,6 +35,9 @@ func avx2F32Narrow(n int, x *float64, y *float32, alpha float64)
 func avx2F32Axpy(n int, x, y *float32, alpha float32)
 
 //go:noescape
+func avx2F32Gather(n int, places *int32, values, panel, sums *float32)
+
+//go:noescape
 func avx2F32Scale(n int, x, y *float32, alpha float32)
 
 //go:noescape
@@ -75,6 +78,7 @@ var avx2F32 = Set[float32]{
 	swap:       avx2F32Swap,
 	narrow:     avx2F32Narrow,
 	axpy:       avx2F32Axpy,
+	gather:     avx2F32Gather,
 	scale:      avx2F32Scale,
 	rotate:     avx2F32Rotate,
 	maxAbs:     avx2F32MaxAbs,
@@ -117,6 +121,9 @@ func avx2F64Narrow(n int, x *float64, y *float64, alpha float64)
 func avx2F64Axpy(n int, x, y *float64, alpha float64)
 
 //go:noescape
+func avx2F64Gather(n int, places *int32, values, panel, sums *float64)
+
+//go:noescape
 func avx2F64Scale(n int, x, y *float64, alpha float64)
 
 //go:noescape
@@ -157,6 +164,7 @@ var avx2F64 = Set[float64]{
 	swap:       avx2F64Swap,
 	narrow:     avx2F64Narrow,
 	axpy:       avx2F64Axpy,
+	gather:     avx2F64Gather,
 	scale:      avx2F64Scale,
 	rotate:     avx2F64Rotate,
 	maxAbs:     avx2F64MaxAbs,

@@ -3477,6 +3477,37 @@ done5:
 	VZEROUPPER
 	RET
 
+// func avx2F32Gather(n int, places *int32, values, panel, sums *float32) ()
+TEXT ·avx2F32Gather(SB), NOSPLIT, $0-40
+	MOVQ n+0(FP), AX
+	MOVQ places+8(FP), BX
+	MOVQ values+16(FP), CX
+	MOVQ panel+24(FP), DX
+	MOVQ sums+32(FP), SI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	CMPQ AX, $1
+	JLT done2
+loop1:
+	MOVL (BX), DI
+	SHLQ $6, DI
+	ADDQ DX, DI
+	VBROADCASTSS (CX), Y2
+	VMOVUPS (DI), Y3
+	VFMADD231PS Y2, Y3, Y0
+	VMOVUPS 32(DI), Y3
+	VFMADD231PS Y2, Y3, Y1
+	ADDQ $4, BX
+	ADDQ $4, CX
+	ADDQ $-1, AX
+	CMPQ AX, $1
+	JGE loop1
+done2:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VZEROUPPER
+	RET
+
 // func avx2F32Scale(n int, x, y *float32, alpha float32) ()
 TEXT ·avx2F32Scale(SB), NOSPLIT, $0-28
 	MOVQ n+0(FP), AX
@@ -7369,6 +7400,45 @@ done4:
 	VFMADD231PD Y0, Y1, Y2
 	VMASKMOVPD Y2, Y15, (CX)
 done5:
+	VZEROUPPER
+	RET
+
+// func avx2F64Gather(n int, places *int32, values, panel, sums *float64) ()
+TEXT ·avx2F64Gather(SB), NOSPLIT, $0-40
+	MOVQ n+0(FP), AX
+	MOVQ places+8(FP), BX
+	MOVQ values+16(FP), CX
+	MOVQ panel+24(FP), DX
+	MOVQ sums+32(FP), SI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	CMPQ AX, $1
+	JLT done2
+loop1:
+	MOVL (BX), DI
+	SHLQ $7, DI
+	ADDQ DX, DI
+	VBROADCASTSD (CX), Y4
+	VMOVUPD (DI), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD 32(DI), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD 64(DI), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD 96(DI), Y5
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ $4, BX
+	ADDQ $8, CX
+	ADDQ $-1, AX
+	CMPQ AX, $1
+	JGE loop1
+done2:
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
 	VZEROUPPER
 	RET
 

@@ -35,6 +35,9 @@ func avx512F32Narrow(n int, x *float64, y *float32, alpha float64)
 func avx512F32Axpy(n int, x, y *float32, alpha float32)
 
 //go:noescape
+func avx512F32Gather(n int, places *int32, values, panel, sums *float32)
+
+//go:noescape
 func avx512F32Scale(n int, x, y *float32, alpha float32)
 
 //go:noescape
@@ -75,6 +78,7 @@ var avx512F32 = Set[float32]{
 	swap:       avx512F32Swap,
 	narrow:     avx512F32Narrow,
 	axpy:       avx512F32Axpy,
+	gather:     avx512F32Gather,
 	scale:      avx512F32Scale,
 	rotate:     avx512F32Rotate,
 	maxAbs:     avx512F32MaxAbs,
@@ -117,6 +121,9 @@ func avx512F64Narrow(n int, x *float64, y *float64, alpha float64)
 func avx512F64Axpy(n int, x, y *float64, alpha float64)
 
 //go:noescape
+func avx512F64Gather(n int, places *int32, values, panel, sums *float64)
+
+//go:noescape
 func avx512F64Scale(n int, x, y *float64, alpha float64)
 
 //go:noescape
@@ -157,6 +164,7 @@ var avx512F64 = Set[float64]{
 	swap:       avx512F64Swap,
 	narrow:     avx512F64Narrow,
 	axpy:       avx512F64Axpy,
+	gather:     avx512F64Gather,
 	scale:      avx512F64Scale,
 	rotate:     avx512F64Rotate,
 	maxAbs:     avx512F64MaxAbs,

@@ -6602,6 +6602,33 @@ done5:
 	VZEROUPPER
 	RET
 
+// func avx512F32Gather(n int, places *int32, values, panel, sums *float32) ()
+TEXT ·avx512F32Gather(SB), NOSPLIT, $0-40
+	MOVQ n+0(FP), AX
+	MOVQ places+8(FP), BX
+	MOVQ values+16(FP), CX
+	MOVQ panel+24(FP), DX
+	MOVQ sums+32(FP), SI
+	VXORPS X0, X0, X0
+	CMPQ AX, $1
+	JLT done2
+loop1:
+	MOVL (BX), DI
+	SHLQ $6, DI
+	ADDQ DX, DI
+	VBROADCASTSS (CX), Z1
+	VMOVUPS (DI), Z2
+	VFMADD231PS Z1, Z2, Z0
+	ADDQ $4, BX
+	ADDQ $4, CX
+	ADDQ $-1, AX
+	CMPQ AX, $1
+	JGE loop1
+done2:
+	VMOVUPS Z0, (SI)
+	VZEROUPPER
+	RET
+
 // func avx512F32Scale(n int, x, y *float32, alpha float32) ()
 TEXT ·avx512F32Scale(SB), NOSPLIT, $0-28
 	MOVQ n+0(FP), AX
@@ -13577,6 +13604,37 @@ done4:
 	VFMADD231PD Z0, Z1, Z2
 	VMOVUPD Z2, K1, (CX)
 done5:
+	VZEROUPPER
+	RET
+
+// func avx512F64Gather(n int, places *int32, values, panel, sums *float64) ()
+TEXT ·avx512F64Gather(SB), NOSPLIT, $0-40
+	MOVQ n+0(FP), AX
+	MOVQ places+8(FP), BX
+	MOVQ values+16(FP), CX
+	MOVQ panel+24(FP), DX
+	MOVQ sums+32(FP), SI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	CMPQ AX, $1
+	JLT done2
+loop1:
+	MOVL (BX), DI
+	SHLQ $7, DI
+	ADDQ DX, DI
+	VBROADCASTSD (CX), Z2
+	VMOVUPD (DI), Z3
+	VFMADD231PD Z2, Z3, Z0
+	VMOVUPD 64(DI), Z3
+	VFMADD231PD Z2, Z3, Z1
+	ADDQ $4, BX
+	ADDQ $8, CX
+	ADDQ $-1, AX
+	CMPQ AX, $1
+	JGE loop1
+done2:
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
 	VZEROUPPER
 	RET
 

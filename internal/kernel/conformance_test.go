@@ -168,6 +168,18 @@ func (c checker[T]) vectors(n int) {
 	check("Rotate", func(x, y []T) { c.Rotate(x, y, 2, 5) }, func(x, y T) (T, T) { return 2*x - 5*y, 5*x + 2*y })
 	check("AddAbs", func(x, y []T) { require.Equal(c, sum, c.AddAbs(x, y)) }, func(x, y T) (T, T) { return x, y + abs(x) })
 
+	var places []int32
+	var gathered, wantGathered [GatherWidth]T
+	for row := 1; (row+1)*GatherWidth <= n; row += 2 {
+		for j := range wantGathered {
+			wantGathered[j] += y[len(places)] * x[row*GatherWidth+j]
+		}
+		places = append(places, int32(row))
+	}
+	gathered[3] = 7
+	c.Gather(&gathered, places, y, x[:n])
+	c.same(wantGathered[:], gathered[:], "Gather", n)
+
 	shift, sums, want := make([]float64, n), make([]float64, n+guard), make([]float64, n+guard)
 	for i := range n {
 		shift[i], sums[i], want[i] = float64(y[i]), 1e12, 1e12+float64(x[i]-y[i])

@@ -36,6 +36,7 @@ type Set[T Float] struct {
 	swap       func(n int, x, y *T)
 	narrow     func(n int, x *float64, y *T, alpha float64) // n is a multiple of 8
 	axpy       func(n int, x, y *T, alpha T)
+	gather     func(n int, places *int32, values, panel, sums *T)
 	scale      func(n int, x, y *T, alpha T)
 	rotate     func(n int, x, y *T, c, s T)
 	maxAbs     func(n int, x *T) T

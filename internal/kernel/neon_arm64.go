@@ -35,6 +35,9 @@ func neonF32Narrow(n int, x *float64, y *float32, alpha float64)
 func neonF32Axpy(n int, x, y *float32, alpha float32)
 
 //go:noescape
+func neonF32Gather(n int, places *int32, values, panel, sums *float32)
+
+//go:noescape
 func neonF32Scale(n int, x, y *float32, alpha float32)
 
 //go:noescape
@@ -75,6 +78,7 @@ var neonF32 = Set[float32]{
 	swap:       neonF32Swap,
 	narrow:     neonF32Narrow,
 	axpy:       neonF32Axpy,
+	gather:     neonF32Gather,
 	scale:      neonF32Scale,
 	rotate:     neonF32Rotate,
 	maxAbs:     neonF32MaxAbs,
@@ -117,6 +121,9 @@ func neonF64Narrow(n int, x *float64, y *float64, alpha float64)
 func neonF64Axpy(n int, x, y *float64, alpha float64)
 
 //go:noescape
+func neonF64Gather(n int, places *int32, values, panel, sums *float64)
+
+//go:noescape
 func neonF64Scale(n int, x, y *float64, alpha float64)
 
 //go:noescape
@@ -157,6 +164,7 @@ var neonF64 = Set[float64]{
 	swap:       neonF64Swap,
 	narrow:     neonF64Narrow,
 	axpy:       neonF64Axpy,
+	gather:     neonF64Gather,
 	scale:      neonF64Scale,
 	rotate:     neonF64Rotate,
 	maxAbs:     neonF64MaxAbs,

@@ -9973,6 +9973,44 @@ moved8:
 done5:
 	RET
 
+// func neonF32Gather(n int, places *int32, values, panel, sums *float32) ()
+TEXT ·neonF32Gather(SB), NOSPLIT, $0-40
+	MOVD n+0(FP), R0
+	MOVD places+8(FP), R1
+	MOVD values+16(FP), R2
+	MOVD panel+24(FP), R3
+	MOVD sums+32(FP), R4
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $1, R0
+	BLT done2
+loop1:
+	MOVWU (R1), R5
+	LSL $6, R5
+	ADD R3, R5
+	VLD1R (R2), [V4.S4]
+	FMOVQ 0(R5), F5
+	VFMLA V4.S4, V5.S4, V0.S4
+	FMOVQ 16(R5), F5
+	VFMLA V4.S4, V5.S4, V1.S4
+	FMOVQ 32(R5), F5
+	VFMLA V4.S4, V5.S4, V2.S4
+	FMOVQ 48(R5), F5
+	VFMLA V4.S4, V5.S4, V3.S4
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop1
+done2:
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	RET
+
 // func neonF32Scale(n int, x, y *float32, alpha float32) ()
 TEXT ·neonF32Scale(SB), NOSPLIT, $0-28
 	MOVD n+0(FP), R0
@@ -18863,6 +18901,60 @@ moved7:
 	VST1.P V2.D[1], 8(R13)
 moved8:
 done5:
+	RET
+
+// func neonF64Gather(n int, places *int32, values, panel, sums *float64) ()
+TEXT ·neonF64Gather(SB), NOSPLIT, $0-40
+	MOVD n+0(FP), R0
+	MOVD places+8(FP), R1
+	MOVD values+16(FP), R2
+	MOVD panel+24(FP), R3
+	MOVD sums+32(FP), R4
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	CMP $1, R0
+	BLT done2
+loop1:
+	MOVWU (R1), R5
+	LSL $7, R5
+	ADD R3, R5
+	VLD1R (R2), [V8.D2]
+	FMOVQ 0(R5), F9
+	VFMLA V8.D2, V9.D2, V0.D2
+	FMOVQ 16(R5), F9
+	VFMLA V8.D2, V9.D2, V1.D2
+	FMOVQ 32(R5), F9
+	VFMLA V8.D2, V9.D2, V2.D2
+	FMOVQ 48(R5), F9
+	VFMLA V8.D2, V9.D2, V3.D2
+	FMOVQ 64(R5), F9
+	VFMLA V8.D2, V9.D2, V4.D2
+	FMOVQ 80(R5), F9
+	VFMLA V8.D2, V9.D2, V5.D2
+	FMOVQ 96(R5), F9
+	VFMLA V8.D2, V9.D2, V6.D2
+	FMOVQ 112(R5), F9
+	VFMLA V8.D2, V9.D2, V7.D2
+	ADD $4, R1
+	ADD $8, R2
+	SUB $1, R0
+	CMP $1, R0
+	BGE loop1
+done2:
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	FMOVQ F4, 64(R4)
+	FMOVQ F5, 80(R4)
+	FMOVQ F6, 96(R4)
+	FMOVQ F7, 112(R4)
 	RET
 
 // func neonF64Scale(n int, x, y *float64, alpha float64) ()

@@ -15,7 +15,7 @@ func portable[T Float]() *Set[T] {
 		strip: stripGo[T], pack: packGo[T], transpose: transposeGo[T],
 		dot: dotGo[T], dot4: dot4Go[T], dotAxpy4: dotAxpy4Go[T],
 		reflect: reflectGo[T], swap: swapGo[T], narrow: narrowGo[T],
-		axpy: axpyGo[T], scale: scaleGo[T], rotate: rotateGo[T],
+		axpy: axpyGo[T], gather: gatherGo[T], scale: scaleGo[T], rotate: rotateGo[T],
 		maxAbs: maxAbsGo[T], addAbs: addAbsGo[T], addWide: addWideGo[T], addMoments: addMomentsGo[T],
 		poles: polesGo[T], poleRatios: poleRatiosGo[T], burn: burnGo[T],
 	}
@@ -139,6 +139,13 @@ func axpyGo[T Float](n int, x, y *T, alpha T) {
 	ys := unsafe.Slice(y, n)
 	for i, v := range unsafe.Slice(x, n) {
 		ys[i] += alpha * v
+	}
+}
+
+func gatherGo[T Float](n int, places *int32, values, panel, sums *T) {
+	clear(unsafe.Slice(sums, GatherWidth))
+	for p, place := range unsafe.Slice(places, n) {
+		axpyGo(GatherWidth, advance(panel, int(place)*GatherWidth), sums, *advance(values, p))
 	}
 }
 

@@ -13,6 +13,19 @@ func (s *Set[T]) Dot(x, y []T) T { return s.dot(len(x), first(x, len(x)), first(
 // Axpy adds alpha*x to y.
 func (s *Set[T]) Axpy(alpha T, x, y []T) { s.axpy(len(x), first(x, len(x)), first(y, len(x)), alpha) }
 
+// GatherWidth is the number of columns in the panel of [Set.Gather].
+const GatherWidth = 16
+
+// Gather sets sums to a sparse row times a panel: the sum of values[p] times row places[p]
+// of the panel. The places must ascend, so that the first and the last vouch for the rest.
+func (s *Set[T]) Gather(sums *[GatherWidth]T, places []int32, values, panel []T) {
+	n, rows := len(places), 0
+	if n > 0 {
+		_, rows = panel[places[0]], int(places[n-1])+1
+	}
+	s.gather(n, unsafe.SliceData(places), first(values, n), first(panel, rows*GatherWidth), &sums[0])
+}
+
 // Scale sets y = alpha*x. They may be the same slice.
 func (s *Set[T]) Scale(alpha T, x, y []T) { s.scale(len(x), first(x, len(x)), first(y, len(x)), alpha) }
 

@@ -30,9 +30,11 @@ var layers = [][]string{
 	{"plot", "cmd/assign6/internal/sample", "cmd/internal/format"},
 	{"cmd/internal/report", "cmd/subspace/internal/workbook"},
 	{"linalg"}, // everything from here up is numerical
+	{"linalg/sparse"},
 	{"linalg/matio", "internal/scratch", "internal/testmat", "pca/internal/archive", "pca/eigenface/imageset", "cmd/internal/command"},
 	{"internal/inplace"},
-	{"internal/eigen", "svd/internal/lanczos"},
+	{"internal/eigen"},
+	{"svd/internal/lanczos"},
 	{"svd", "linalg/factor"},
 	{"svd"},
 	{"pca/internal/linear", "pca/internal/saved"},

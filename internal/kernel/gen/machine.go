@@ -52,6 +52,7 @@ const (
 // first.
 type machine interface {
 	loadArgument(dst reg, name string)
+	loadIndex(dst, pointer reg) // an unsigned 32-bit number
 	move(dst, src reg)
 	addReg(dst, src reg)
 	addConst(dst reg, n int)

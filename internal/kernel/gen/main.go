@@ -49,6 +49,7 @@ var routines = []routine{
 	{"swap", "n int, x, y *T", "", swap},
 	{"narrow", "n int, x *float64, y *T, alpha float64", "", narrow},
 	{"axpy", "n int, x, y *T, alpha T", "", axpy},
+	{"gather", "n int, places *int32, values, panel, sums *T", "", gather},
 	{"scale", "n int, x, y *T, alpha T", "", scale},
 	{"rotate", "n int, x, y *T, c, s T", "", rotate},
 	{"maxAbs", "n int, x *T", "largest T", maxAbs},

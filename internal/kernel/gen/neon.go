@@ -36,6 +36,7 @@ func (n neon) pointer(a address) reg {
 }
 
 func (n neon) loadArgument(dst reg, name string) { n.emit("MOVD %s, R%d", n.slot(name), dst) }
+func (n neon) loadIndex(dst, pointer reg)        { n.emit("MOVWU (R%d), R%d", pointer, dst) }
 func (n neon) move(dst, src reg)                 { n.emit("MOVD R%d, R%d", src, dst) }
 func (n neon) addReg(dst, src reg)               { n.emit("ADD R%d, R%d", src, dst) }
 func (n neon) shiftLeft(dst reg, by int)         { n.emit("LSL $%d, R%d", by, dst) }

@@ -139,6 +139,27 @@ func axpy(w *writer) {
 	})
 }
 
+func gather(w *writer) {
+	const width = 16 // kernel.GatherWidth
+	n, places, values, panel, out := w.word("n"), w.word("places"), w.word("values"), w.word("panel"), w.word("sums")
+	row, sums, value, lanes := w.newReg(), w.zeroVecs(width/w.lanes()), w.newVec(), w.newVec()
+	w.whileAtLeast(n, 1, func() {
+		w.loadIndex(row, places)
+		w.shiftLeft(row, log2(width*w.size))
+		w.addReg(row, panel)
+		w.broadcast(value, at(values))
+		for i, sum := range sums {
+			w.load(lanes, address{base: row, offset: i * w.vectorBytes})
+			w.mulAdd(sum, lanes, value)
+		}
+		w.addConst(places, 4)
+		w.addConst(values, w.size)
+	})
+	for i, sum := range sums {
+		w.store(address{base: out, offset: i * w.vectorBytes}, sum)
+	}
+}
+
 func scale(w *writer) {
 	n, x, y := w.word("n"), w.word("x"), w.word("y")
 	alpha, a := w.scalar("alpha"), w.newVec()

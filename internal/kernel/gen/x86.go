@@ -34,6 +34,7 @@ func (x x86) packed() string { return x.byPrecision("PS", "PD") }
 func (x x86) single() string { return x.byPrecision("SS", "SD") }
 
 func (x x86) loadArgument(dst reg, name string) { x.emit("MOVQ %s, %s", x.slot(name), x.r(dst)) }
+func (x x86) loadIndex(dst, pointer reg)        { x.emit("MOVL (%s), %s", x.r(pointer), x.r(dst)) }
 func (x x86) move(dst, src reg)                 { x.emit("MOVQ %s, %s", x.r(src), x.r(dst)) }
 func (x x86) addReg(dst, src reg)               { x.emit("ADDQ %s, %s", x.r(src), x.r(dst)) }
 func (x x86) addConst(dst reg, n int)           { x.emit("ADDQ $%d, %s", n, x.r(dst)) }
