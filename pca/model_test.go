@@ -122,3 +122,13 @@ func TestModelCannotBeChanged(t *testing.T) {
 	assertValues(t, pVariances, m.Variances(), 1e-14)
 	assertRows(t, pAxes, m.Axes(), 1e-14)
 }
+
+// A service projects one vector for each request.
+func TestProjectingOneRowAllocatesNothing(t *testing.T) {
+	x := linalg.Convert[float32](gaussian(1, 200, 768))
+	model, err := pca.Fit(t.Context(), x, pca.Options{Components: 128})
+	require.NoError(t, err)
+	row, scores := x.View(0, 0, 1, 768), linalg.New[float32](1, 128)
+	assert.Zero(t, testing.AllocsPerRun(100, func() { err = model.ProjectInto(scores, row) }))
+	require.NoError(t, err)
+}

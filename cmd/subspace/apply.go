@@ -14,6 +14,7 @@ import (
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
+	"github.com/subspace/subspace/linalg/sparse"
 )
 
 // applyFlags are what project, reconstruct and predict share: each streams the
@@ -73,6 +74,8 @@ type transform[T, U linalg.Float] struct {
 	cols     int
 	// apply fills y from x, and returns the column of text. labels is x's column of --label, if any.
 	apply func(y linalg.Matrix[U], x linalg.Matrix[T], labels []string) ([]string, error)
+	// applySparse, if set, does the same for the whole of a sparse input.
+	applySparse func(sparse.Matrix[T]) (linalg.Matrix[U], error)
 	// facts describes the work, after it is done.
 	facts func() []report.Fact
 }
@@ -190,6 +193,20 @@ func (t transform[T, U]) write(ctx context.Context, w io.Writer, asNPY bool, in 
 	put, finish, err := t.encoder(w, asNPY, in)
 	if err != nil {
 		return 0, err
+	}
+	if in.layout.Sparse && t.applySparse != nil {
+		x, err := source.ReadSparse[T](ctx, in.Source, in.options)
+		if err != nil {
+			return 0, err
+		}
+		y, err := t.applySparse(x)
+		if err != nil {
+			return 0, fmt.Errorf("%s: %w", in.Name, err)
+		}
+		if err := put(y); err != nil {
+			return 0, err
+		}
+		return y.Rows(), finish()
 	}
 	// A block of a few scores a row can become thousands of columns, so it goes in parts.
 	const partCells = 1 << 19

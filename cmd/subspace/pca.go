@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/cmd/subspace/internal/reports"
 	"github.com/subspace/subspace/cmd/subspace/internal/source"
+	"github.com/subspace/subspace/internal/cost"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
@@ -88,8 +90,10 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 		Standardize: c.Standardize, Whiten: c.Whiten, FeatureNames: in.layout.Names,
 	}
 	fit := fitInMemory[T]
-	if (c.Method == pca.Auto || c.Method == pca.Direct) && worthStreaming(in) {
-		fit = fitStreaming[T]
+	if in.layout.Sparse || (c.Method == pca.Auto || c.Method == pca.Direct) && worthStreaming(in, options.Components) {
+		if fit = fitStreaming[T]; in.layout.Sparse {
+			fit = fitSparse[T]
+		}
 		if c.Outputs.Report != "" {
 			if err := in.Keep(ctx); err != nil {
 				return err
@@ -122,25 +126,29 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 	return nil
 }
 
-// worthStreaming reports whether the input is large and tall. A stream holds a
-// square of the columns and always finds every component, so an input that is
-// small or wide, and fits, is better fitted in memory.
-func worthStreaming(in *input) bool {
-	const smallBytes, fewColumns = 16 << 20, 2048
+// worthStreaming reports whether the input is large and tall, with k components wanted, or 0
+// for all. A stream holds a square of the columns and always multiplies it out. So an input
+// that fits in memory is better fitted there if it is small or wide, or if iterating is much cheaper.
+func worthStreaming(in *input, k int) bool {
+	const smallBytes, bytesPerCell = 16 << 20, 6
+	const streamSquares = 10 // that a stream holds beyond those of a fit in memory
 	size, known := in.Size()
 	if in.IsPictures() || (known && size < smallBytes) {
 		return false
 	}
-	cols, rows := float64(in.layout.Cols), float64(in.layout.Rows)
-	if rows < 0 { // text, or a pipe of it
-		if !known {
-			return cols <= fewColumns
-		}
-		const bytesPerCell = 6
-		rows = float64(size) / bytesPerCell / cols
+	rows, cols := in.layout.Rows, in.layout.Cols
+	if rows < 0 && !known { // a pipe of text, which may have any length
+		const fewColumns = 2048
+		return cols <= fewColumns
 	}
-	fits := 8*rows*cols < float64(memory.Limit())/2
-	return rows > 2*cols && (cols <= fewColumns || !fits)
+	if rows < 0 {
+		rows = int(min(size/bytesPerCell/int64(cols), math.MaxInt32))
+	}
+	if fits := 8*float64(rows)*float64(cols) < float64(memory.Limit())/2; !fits {
+		return rows/2 > cols
+	}
+	iterates := k > 0 && 2*cost.UsualIterations(k)*cost.Iteration(rows, cols, k) < cost.Gram(rows, cols)+cost.FewVectors(rows, cols)
+	return rows/streamSquares > cols && !iterates
 }
 
 // blocks is an input, a part at a time.

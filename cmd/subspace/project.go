@@ -66,11 +66,12 @@ func projectPCA[T linalg.Float](c *projectCmd, saved *pca.File) applier {
 		}
 		k := model.Components()
 		names := format.Numbered("PC", k)
-		if c.Distances {
-			names = append(names, "T2", "residual")
+		applySparse := model.ProjectSparse
+		if c.Distances { // a residual is dense
+			names, applySparse = append(names, "T2", "residual"), nil
 		}
 		return transform[T, T]{
-			features: model.FeatureNames(), means: model.Mean(), names: names, cols: len(names),
+			features: model.FeatureNames(), means: model.Mean(), names: names, cols: len(names), applySparse: applySparse,
 			apply: func(y, x linalg.Matrix[T], _ []string) ([]string, error) {
 				if err := model.ProjectInto(y.View(0, 0, y.Rows(), k), x); err != nil || !c.Distances {
 					return nil, err

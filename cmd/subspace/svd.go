@@ -110,15 +110,16 @@ func (c *svdCmd) check(in *input, rows, cols int) error {
 	return memory.Check(bytes, fmt.Sprintf("the SVD of %s (%dx%d)", in.Name, rows, cols), svdAdvice)
 }
 
-func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *input) error {
+// decomposeDense reads the input and decomposes it.
+func decomposeDense[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *input, trace *reports.Trace) (factors *svd.Result[T], result svdResult[T], err error) {
 	if in.layout.Rows > 0 && !in.IsPictures() { // known before reading
 		if err := c.check(in, in.layout.Rows, in.layout.Cols); err != nil {
-			return err
+			return nil, result, err
 		}
 	}
 	table, err := readAll[T](ctx, con, in, svdAdvice)
 	if err != nil {
-		return err
+		return nil, result, err
 	}
 	a := table.Data
 	if width, height := source.PictureSize(in.layout.Names); width > 0 && a.Rows() == 1 {
@@ -126,21 +127,36 @@ func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *in
 		in.layout.Cols, in.layout.Names = width, nil
 	}
 	if err := c.check(in, a.Rows(), a.Cols()); err != nil {
+		return nil, result, err
+	}
+
+	defer con.progress("decomposing").finish()
+	if factors, result, err = decompose(ctx, c, a, trace); err != nil {
+		return nil, result, fmt.Errorf("%s: %w", in.Name, err)
+	}
+	result.jsonInput = newJSONInput(a.Rows(), a.Cols(), in.layout.Names, in)
+	return factors, result, nil
+}
+
+func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *input) (err error) {
+	var (
+		factors *svd.Result[T]
+		result  svdResult[T]
+		trace   reports.Trace
+		mode    = permissions(in.layout.Names)
+	)
+	if in.layout.Sparse && c.Count != nil && !c.Textbook && c.Trace == "" && cost.CanIterate(in.layout.Rows, in.layout.Cols, *c.Count) {
+		factors, result, err = decomposeSparse[T](ctx, con, in, *c.Count)
+	} else {
+		factors, result, err = decomposeDense[T](ctx, con, c, in, &trace)
+	}
+	if err != nil {
 		return err
 	}
 
-	bar := con.progress("decomposing")
-	defer bar.finish()
-	var trace reports.Trace
-	factors, result, err := decompose(ctx, c, a, &trace)
-	if err != nil {
-		return fmt.Errorf("%s: %w", in.Name, err)
-	}
-	result.jsonInput = newJSONInput(a.Rows(), a.Cols(), in.layout.Names, in)
-
-	facts := append(in.facts(a.Rows()), result.facts()...)
+	facts := append(in.facts(result.Samples), result.facts()...)
 	if c.Output != "" {
-		if err := writeFactors(ctx, c.Output, permissions(table.Layout.Names), factors); err != nil {
+		if err := writeFactors(ctx, c.Output, mode, factors); err != nil {
 			return err
 		}
 		facts = append(facts, report.Fact{Name: "factors", Value: "u.npy, s.npy and vt.npy in " + c.Output})
@@ -151,7 +167,6 @@ func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *in
 		}
 		facts = append(facts, report.Fact{Name: "trace", Value: c.Trace})
 	}
-	bar.finish()
 	if c.JSON {
 		return con.printJSON(result)
 	}

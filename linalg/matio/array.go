@@ -179,15 +179,20 @@ func markGaps[T linalg.Float](s *arraySource, b *buffer[T], first int) error {
 				j = s.chosen.numeric[j]
 			}
 			switch {
-			case math.IsInf(float64(v), 0):
-				return s.errorAt(i, j, fault.New(linalg.ErrNonFinite, "the value is infinite, or too large for %T", v))
-			case !math.IsNaN(float64(v)):
-			case s.options.Missing == MissingError:
-				return s.errorAt(i, j, fault.New(ErrMissing, "a value is missing (NaN)"))
+			case v*0 == 0:
+			case math.IsInf(float64(v), 0), s.options.Missing == MissingError:
+				return s.errorAt(i, j, errNotFinite(v))
 			default:
 				b.states[i] = rowGapped
 			}
 		}
 	}
 	return nil
+}
+
+func errNotFinite[T linalg.Float](v T) *fault.Error {
+	if math.IsNaN(float64(v)) {
+		return fault.New(ErrMissing, "a value is missing (NaN)")
+	}
+	return fault.New(linalg.ErrNonFinite, "the value is infinite, or too large for %T", v)
 }

@@ -36,6 +36,9 @@ type Layout struct {
 	Identifier string
 
 	Float32 bool // the values are stored as float32 or float16
+	// Sparse says that [ReadSparse] can read it: it is Matrix Market in the coordinate
+	// format, and the options neither choose columns nor allow gaps.
+	Sparse bool
 	// Streams says that Blocks needs little memory. It is false for Matrix Market,
 	// transposed text, and column-order NPY from a pipe or a compressed file.
 	Streams bool

@@ -451,6 +451,15 @@ func FuzzRead(f *testing.F) {
 		require.NoError(t, pipedErr)
 		require.Equal(t, rowsOf(table.Data), rowsOf(piped.Data))
 		require.NoError(t, linalg.CheckFinite(table.Data))
+		if table.Layout.Sparse {
+			r, err := matio.NewReader(bytes.NewReader(data), o)
+			require.NoError(t, err)
+			m, err := matio.ReadSparse[float64](r)
+			require.NoError(t, err)
+			dense, err := m.Dense()
+			require.NoError(t, err)
+			require.True(t, linalg.EqualWithin(table.Data, dense, 0))
+		}
 		require.Equal(t, table.Layout.Cols, table.Data.Cols())
 		for _, column := range table.Text {
 			require.Len(t, column, table.Data.Rows())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/matio"
+	"github.com/subspace/subspace/linalg/sparse"
 )
 
 // Layout tells what reading with o would give. It consumes nothing.
@@ -97,6 +98,15 @@ func ReadAll[T linalg.Float](ctx context.Context, s *Source, o matio.Options) (m
 	}
 	defer s.record(r, len(r.Layout().Notes))
 	return matio.ReadAll[T](r)
+}
+
+// ReadSparse reads a table whose layout is sparse.
+func ReadSparse[T linalg.Float](ctx context.Context, s *Source, o matio.Options) (sparse.Matrix[T], error) {
+	r, err := s.reader(ctx, o)
+	if err != nil {
+		return sparse.Matrix[T]{}, err
+	}
+	return matio.ReadSparse[T](r)
 }
 
 // record keeps what a reading found, which began with so many notes.

@@ -33,9 +33,10 @@ func HasBanner(text []byte) bool {
 type Reader struct {
 	Rows, Cols int
 	Entries    int64 // that the file lists; a symmetric matrix has up to twice as many
+	Coordinate bool  // the file lists entries with their places, and omits zeros
 
-	coordinate, pattern bool
-	mirror              float64 // A[j][i] / A[i][j], or 0 for a general matrix
+	pattern bool
+	mirror  float64 // A[j][i] / A[i][j], or 0 for a general matrix
 
 	lines *bufio.Scanner
 	line  int
@@ -64,9 +65,9 @@ func (r *Reader) parseBanner(words []string) error {
 	}
 	mirrors := map[string]float64{"general": 0, "symmetric": 1, "hermitian": 1, "skew-symmetric": -1}
 	mirror, known := mirrors[words[4]]
-	r.coordinate, r.pattern, r.mirror = words[2] == "coordinate", words[3] == "pattern", mirror
+	r.Coordinate, r.pattern, r.mirror = words[2] == "coordinate", words[3] == "pattern", mirror
 	numeric := slices.Contains([]string{"real", "double", "integer", "unsigned-integer"}, words[3])
-	if words[1] != "matrix" || !known || !r.coordinate && words[2] != "array" || !numeric && (!r.pattern || !r.coordinate) {
+	if words[1] != "matrix" || !known || !r.Coordinate && words[2] != "array" || !numeric && (!r.pattern || !r.Coordinate) {
 		return r.fail("a Matrix Market %.80q is not read; it must be a matrix of real, integer or pattern entries", strings.Join(words[1:], " "))
 	}
 	return nil
@@ -80,15 +81,15 @@ func (r *Reader) parseSizes(words []string) error {
 		}
 	}
 	switch {
-	case r.coordinate && (len(sizes) != 3 || len(words) != 3):
+	case r.Coordinate && (len(sizes) != 3 || len(words) != 3):
 		return r.fail("expected the numbers of rows, columns and entries")
-	case !r.coordinate && (len(sizes) != 2 || len(words) != 2):
+	case !r.Coordinate && (len(sizes) != 2 || len(words) != 2):
 		return r.fail("expected the numbers of rows and columns")
 	case max(sizes[0], sizes[1]) > math.MaxInt32:
 		return r.fail("a matrix may have at most %d rows and columns", math.MaxInt32)
 	case r.mirror != 0 && sizes[0] != sizes[1]:
 		return r.fail("a symmetric matrix must be square, and this one is %dx%d", sizes[0], sizes[1])
-	case r.coordinate:
+	case r.Coordinate:
 		r.Entries = sizes[2]
 	case r.mirror == 0:
 		r.Entries = sizes[0] * sizes[1]
@@ -108,7 +109,7 @@ func (r *Reader) Each(add func(i, j int, v float64)) error {
 		if text == nil {
 			return r.endedBefore("entry " + strconv.FormatInt(read+1, 10) + " of " + strconv.FormatInt(r.Entries, 10))
 		}
-		if r.coordinate {
+		if r.Coordinate {
 			i, text = cutIndex(text)
 			j, text = cutIndex(text)
 			if i < 0 || i >= r.Rows || j < 0 || j >= r.Cols {
