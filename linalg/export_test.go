@@ -17,6 +17,7 @@ var Thresholds = map[string]*int{
 	"transposeCost":  &transposeCost,
 	"flipCost":       &flipCost,
 	"vectorsPerTask": &vectorsPerTask,
+	"ownVectorBytes": &ownVectorBytes,
 	"readCost":       &readCost,
 	"leastChunk":     &leastChunk,
 	"tasksPerChunk":  &tasksPerChunk,

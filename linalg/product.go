@@ -83,6 +83,9 @@ func (p *product[T]) computeTransposed() {
 // tasksRepaid returns how many tasks of a few microseconds the product makes.
 func (p *product[T]) tasksRepaid() int {
 	m, n, k := float64(p.m), float64(p.n), float64(p.k)
+	if min(p.m, p.n) == 1 && m*n*k*float64(kernel.Size[T]()) <= float64(ownVectorBytes) {
+		return 1
+	}
 	work := m*n*k + float64(readCost)*(m*k+k*n+m*n)
 	return int(min(work/float64(p.set.Lanes*vectorsPerTask), math.MaxInt32))
 }

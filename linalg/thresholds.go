@@ -46,6 +46,7 @@ var (
 	flipCost      = 500                  // cycles to set up the transposed product
 
 	vectorsPerTask = 1 << 15 // multiply-adds that repay handing a task to another core
+	ownVectorBytes = 1 << 20 // of a matrix times a vector, which is done before another core could wake
 	readCost       = 8       // multiply-adds, to read an element from beyond the nearest caches
 	leastChunk     = 256     // of k
 	tasksPerChunk  = 4       // of work, that repay adding one more partial result

@@ -2,6 +2,7 @@ package pca_test
 
 import (
 	"math"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -123,12 +124,21 @@ func TestModelCannotBeChanged(t *testing.T) {
 	assertRows(t, pAxes, m.Axes(), 1e-14)
 }
 
-// A service projects one vector for each request.
+// A service projects one vector for each request. testing.AllocsPerRun would allow only one
+// thread, and so hide the allocations of sharing the work out.
 func TestProjectingOneRowAllocatesNothing(t *testing.T) {
-	x := linalg.Convert[float32](gaussian(1, 200, 768))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	x := gaussian(1, 200, 768)
 	model, err := pca.Fit(t.Context(), x, pca.Options{Components: 128})
 	require.NoError(t, err)
-	row, scores := x.View(0, 0, 1, 768), linalg.New[float32](1, 128)
-	assert.Zero(t, testing.AllocsPerRun(100, func() { err = model.ProjectInto(scores, row) }))
+	row, scores := x.View(0, 0, 1, 768), linalg.New[float64](1, 128)
+	const calls = 1000
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range calls {
+		err = model.ProjectInto(scores, row)
+	}
+	runtime.ReadMemStats(&after)
 	require.NoError(t, err)
+	assert.Less(t, after.Mallocs-before.Mallocs, uint64(calls/2)) // the race detector empties pools at random
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
+	"github.com/subspace/subspace/internal/holdout"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
@@ -189,12 +190,13 @@ func solveDiscriminant(ctx context.Context, in *inputs, s *solution) error {
 // training image is of their class. Fold f holds out every fifth image from f on.
 // The last fold's images are returned, to be drawn.
 func crossValidate(ctx context.Context, all labelled, classes int) (correct [planes]int, lastFold [planes]view, err error) {
-	for fold := range min(folds, len(all.classes)) {
-		train := all.subset(func(i int) bool { return i%folds != fold })
-		test := all.subset(func(i int) bool { return i%folds == fold })
-		seen, unseen, err := fitPlanes(ctx, train, test, classes)
+	n := len(all.classes)
+	fold := func(k int) holdout.Fold { return holdout.Split(n, func(i int) bool { return i%folds == k }) }
+	err = holdout.Run(min(folds, n), fold, nil, func(f holdout.Fold) error {
+		train := all.subset(f.Train)
+		seen, unseen, err := fitPlanes(ctx, train, all.subset(f.Test), classes)
 		if err != nil {
-			return correct, lastFold, fmt.Errorf("with a fifth of the images held out: %w", err)
+			return err
 		}
 		for plane, v := range unseen {
 			for i, p := range v.points {
@@ -204,19 +206,13 @@ func crossValidate(ctx context.Context, all labelled, classes int) (correct [pla
 			}
 		}
 		lastFold = unseen
-	}
-	return correct, lastFold, nil
+		return nil
+	})
+	return correct, lastFold, err
 }
 
-func (l labelled) subset(keep func(i int) bool) labelled {
-	var rows [][]float64
-	var classes []int
-	for i, class := range l.classes {
-		if keep(i) {
-			rows, classes = append(rows, l.x.Row(i)), append(classes, class)
-		}
-	}
-	return labelled{linalg.FromRows(rows), classes}
+func (l labelled) subset(indexes []int) labelled {
+	return labelled{holdout.Rows(l.x, indexes), holdout.Pick(l.classes, indexes)}
 }
 
 func (v view) sameClassNeighbours() (n int) {

@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"plot", "cmd/assign6/internal/sample", "cmd/internal/format"},
 	{"cmd/internal/report", "cmd/subspace/internal/workbook"},
 	{"linalg"}, // everything from here up is numerical
-	{"linalg/sparse"},
+	{"linalg/sparse", "internal/holdout"},
 	{"linalg/matio", "internal/scratch", "internal/testmat", "pca/internal/archive", "pca/eigenface/imageset", "cmd/internal/command"},
 	{"internal/inplace"},
 	{"internal/eigen"},

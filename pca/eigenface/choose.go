@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/subspace/subspace/internal/holdout"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 )
 
@@ -118,13 +119,13 @@ func (f faces) thinned() faces {
 		keep(groups[p], maxChoiceImages/people)
 	}
 	keep(groups[stranger], maxChoiceImages/4)
-	return faces{pick(f.images, kept), pick(f.people, kept)}
+	return faces{holdout.Pick(f.images, kept), holdout.Pick(f.people, kept)}
 }
 
-// A choice is the winner of the trials, with its contest on all the faces.
+// A choice is the winner of the trials, with its crossValidation on all the faces.
 type choice struct {
 	Trial
-	contest
+	crossValidation
 	heldOut HeldOut
 	trials  []Trial
 }
@@ -138,7 +139,7 @@ func choose(ctx context.Context, all faces, o Options) (choice, error) {
 	var best choice
 	var trials []Trial
 	for _, l := range lightings {
-		c, err := newContest(ctx, sample, l, o)
+		c, err := newCrossValidation(ctx, sample, l, o)
 		if err != nil {
 			return choice{}, err
 		}
@@ -150,7 +151,7 @@ func choose(ctx context.Context, all faces, o Options) (choice, error) {
 			}
 			trial := h.trial(l, method)
 			if trials = append(trials, trial); len(trials) == 1 || trial.Merit > best.Merit+clearGain {
-				best = choice{Trial: trial, contest: c, heldOut: h}
+				best = choice{Trial: trial, crossValidation: c, heldOut: h}
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/subspace/subspace/internal/holdout"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 )
 
@@ -92,15 +93,15 @@ func CrossValidate(ctx context.Context, set imageset.Set, o Options) (*Evaluatio
 	quiet := o
 	quiet.OnProgress = nil
 	e := &Evaluation{}
-	for k, f := range folds {
-		o.progress("cross-validating", k, len(folds))
-		m, err := Train(ctx, imageset.Set{Items: pick(set.Items, f.train)}, quiet)
-		if err == nil {
-			err = e.add(m, pick(set.Items, f.test))
-		}
+	err := holdout.Run(len(folds), func(k int) holdout.Fold { return folds[k].Fold }, o.OnProgress, func(f holdout.Fold) error {
+		m, err := Train(ctx, imageset.Set{Items: holdout.Pick(set.Items, f.Train)}, quiet)
 		if err != nil {
-			return nil, fmt.Errorf("fold %d of %d: %w", k+1, len(folds), err)
+			return err
 		}
+		return e.add(m, holdout.Pick(set.Items, f.Test))
+	})
+	if err != nil {
+		return nil, err
 	}
 	e.Protocol = fmt.Sprintf("Cross-validation in %d folds, each trained from the start. Each person's images are held out a stretch at a time, in file order", len(folds))
 	if e.Strangers > 0 {

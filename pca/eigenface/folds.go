@@ -1,6 +1,10 @@
 package eigenface
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/subspace/subspace/internal/holdout"
+)
 
 // stranger stands for the person of an image who is not enrolled.
 const stranger = -1
@@ -12,10 +16,9 @@ const (
 	longSeries = 10
 )
 
-// A fold holds the indexes of the images to train on and of those to test.
 type fold struct {
-	train, test []int
-	strangers   bool // nobody tested is trained on
+	holdout.Fold
+	strangers bool // nobody tested is trained on
 }
 
 // makeFolds tests each image at most twice: in a stretch of its person's images,
@@ -34,15 +37,9 @@ func makeFolds(people []int, stretches func(images int) int, minPeople int) []fo
 	}
 	var folds []fold
 	add := func(strangers bool, tested func(image, person int) bool) {
-		f := fold{strangers: strangers}
-		for i, p := range people {
-			if tested(i, p) {
-				f.test = append(f.test, i)
-			} else if p != stranger {
-				f.train = append(f.train, i)
-			}
-		}
-		if len(f.test) > 0 {
+		f := fold{holdout.Split(len(people), func(i int) bool { return tested(i, people[i]) }), strangers}
+		f.Train = slices.DeleteFunc(f.Train, func(i int) bool { return people[i] == stranger })
+		if len(f.Test) > 0 {
 			folds = append(folds, f)
 		}
 	}

@@ -126,19 +126,3 @@ func stack(parts ...matrix) matrix {
 	}
 	return out
 }
-
-func pickRows(x matrix, rows []int) matrix {
-	out := linalg.New[float32](len(rows), x.Cols())
-	for i, row := range rows {
-		copy(out.Row(i), x.Row(row))
-	}
-	return out
-}
-
-func pick[T any](values []T, indexes []int) []T {
-	out := make([]T, len(indexes))
-	for i, j := range indexes {
-		out[i] = values[j]
-	}
-	return out
-}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/subspace/subspace/internal/holdout"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
@@ -63,38 +64,27 @@ func CrossValidate[T linalg.Float](ctx context.Context, x linalg.Matrix[T], labe
 		return nil, err
 	}
 
-	report := o.OnProgress
-	o.OnProgress = nil
+	quiet := o
+	quiet.OnProgress = nil
 	e := &Evaluation{Classes: g.labels, Predicted: make([]int, n), class: g.class}
-	foldOf, rows := g.deal(count, folds.Seed), linalg.New[T](n, d)
-	for fold := range count {
-		if report != nil {
-			report(pca.Progress{Stage: "cross-validating", Done: fold, Total: count})
-		}
-		var known, held []int
-		for i, label := range labels {
-			if foldOf[i] == fold {
-				held = append(held, i)
-				copy(rows.Row(n-len(held)), x.Row(i))
-			} else {
-				copy(rows.Row(len(known)), x.Row(i))
-				known = append(known, label)
-			}
-		}
-		model, err := Fit(ctx, rows.View(0, 0, len(known), d), known, o)
+	foldOf, space := g.deal(count, folds.Seed), linalg.New[T](n, d)
+	fold := func(k int) holdout.Fold { return holdout.Split(n, func(i int) bool { return foldOf[i] == k }) }
+	err := holdout.Run(count, fold, o.OnProgress, func(f holdout.Fold) error {
+		model, err := Fit(ctx, holdout.RowsInto(space, x, f.Train), holdout.Pick(labels, f.Train), quiet)
 		if err != nil {
-			return nil, fmt.Errorf("without fold %d of %d: %w", fold+1, count, err)
+			return err
 		}
-		predicted, err := model.Predict(rows.View(len(known), 0, len(held), d))
-		if err != nil {
-			return nil, err
-		}
-		for h, i := range slices.Backward(held) {
-			e.Predicted[i] = predicted[len(held)-1-h]
-			if e.Predicted[i] == labels[i] {
+		predicted, err := model.Predict(holdout.RowsInto(space, x, f.Test))
+		for h, label := range predicted {
+			e.Predicted[f.Test[h]] = label
+			if label == labels[f.Test[h]] {
 				e.Correct++
 			}
 		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return e, nil
 }

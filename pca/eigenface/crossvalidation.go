@@ -6,16 +6,17 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/subspace/subspace/internal/holdout"
 	"github.com/subspace/subspace/internal/parallel"
 	"github.com/subspace/subspace/pca/lda"
 )
 
-// A contest is some faces under one lighting, ready to be held out.
+// A crossValidation holds some faces under one lighting, ready to be held out.
 //
 // Its folds work on the faces' coordinates in their own span. Those keep every
 // distance and angle, so a fold gives the scores that it would on the features,
 // at a cost that no longer depends on how many pixels there are.
-type contest struct {
+type crossValidation struct {
 	fitter
 	faces
 	rows        matrix // the features
@@ -23,9 +24,9 @@ type contest struct {
 	span        faceSpace // without a recogniser; zero if the coordinates are the features
 }
 
-func newContest(ctx context.Context, f faces, l Lighting, o Options) (contest, error) {
+func newCrossValidation(ctx context.Context, f faces, l Lighting, o Options) (crossValidation, error) {
 	x := l.rows(f.images)
-	c := contest{fitter: fitter{x.Cols(), o.NoGuess}, faces: f, rows: x, coordinates: x}
+	c := crossValidation{fitter: fitter{x.Cols(), o.NoGuess}, faces: f, rows: x, coordinates: x}
 	if x.Rows() > 2*maxChoiceImages || 2*x.Rows() > x.Cols() {
 		return c, nil
 	}
@@ -38,7 +39,7 @@ func newContest(ctx context.Context, f faces, l Lighting, o Options) (contest, e
 }
 
 // final fits the method to the features of all the enrolled.
-func (c contest) final(ctx context.Context, method Method) (faceSpace, error) {
+func (c crossValidation) final(ctx context.Context, method Method) (faceSpace, error) {
 	count := c.enrolled()
 	if method == Eigenfaces && c.span.origin != nil && count == len(c.people) && count <= maxEigenfaces {
 		return faceSpace{c.span.origin, c.span.axes, newGallery(c.coordinates, c.people)}, nil
@@ -47,12 +48,12 @@ func (c contest) final(ctx context.Context, method Method) (faceSpace, error) {
 }
 
 // holdOut fits the method once for each fold and scores what the fold left out.
-func (c contest) holdOut(ctx context.Context, method Method) (HeldOut, error) {
+func (c crossValidation) holdOut(ctx context.Context, method Method) (HeldOut, error) {
 	folds := makeFolds(c.people, calibrationStretches, method.minPeople())
 	guesses, errs := make([][]guess, len(folds)), make([]error, len(folds))
 	parallel.For(len(folds), func(k int) {
-		train, test := folds[k].train, folds[k].test
-		guesses[k], errs[k] = c.guess(ctx, method, pickRows(c.coordinates, train), pick(c.people, train), pickRows(c.coordinates, test))
+		train, test := folds[k].Train, folds[k].Test
+		guesses[k], errs[k] = c.guess(ctx, method, holdout.Rows(c.coordinates, train), holdout.Pick(c.people, train), holdout.Rows(c.coordinates, test))
 	})
 	var h HeldOut
 	for k, f := range folds {
@@ -60,7 +61,7 @@ func (c contest) holdOut(ctx context.Context, method Method) (HeldOut, error) {
 			switch {
 			case f.strangers:
 				h.Strangers = append(h.Strangers, g.score)
-			case g.person == c.people[f.test[i]]:
+			case g.person == c.people[f.Test[i]]:
 				h.Right = append(h.Right, g.score)
 			default:
 				h.Wrong = append(h.Wrong, g.score)
@@ -74,7 +75,7 @@ func (c contest) holdOut(ctx context.Context, method Method) (HeldOut, error) {
 }
 
 // guess fits the method to train and identifies test. It overwrites both.
-func (c contest) guess(ctx context.Context, method Method, train matrix, people []int, test matrix) ([]guess, error) {
+func (c crossValidation) guess(ctx context.Context, method Method, train matrix, people []int, test matrix) ([]guess, error) {
 	if method == Eigenfaces && train.Rows() <= maxEigenfaces {
 		// With every component kept, the fit would only turn the axes.
 		origin := meanRow(train)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/subspace/subspace/internal/holdout"
 	"github.com/subspace/subspace/pca/eigenface/imageset"
 )
 
@@ -21,17 +22,17 @@ func TestFoldsScoreAsAFitToTheFeaturesWould(t *testing.T) {
 		}
 		f.images, f.people = append(f.images, m), append(f.people, i/5)
 	}
-	c, err := newContest(t.Context(), f, Raw, Options{})
+	c, err := newCrossValidation(t.Context(), f, Raw, Options{})
 	require.NoError(t, err)
 	require.Equal(t, 19, c.coordinates.Cols())
 	for _, method := range []Method{Subspaces, Eigenfaces, Fisherfaces} {
 		for _, fold := range makeFolds(f.people, fifths, 2) {
-			people := pick(f.people, fold.train)
-			got, err := c.guess(t.Context(), method, pickRows(c.coordinates, fold.train), people, pickRows(c.coordinates, fold.test))
+			people := holdout.Pick(f.people, fold.Train)
+			got, err := c.guess(t.Context(), method, holdout.Rows(c.coordinates, fold.Train), people, holdout.Rows(c.coordinates, fold.Test))
 			require.NoError(t, err)
-			space, err := c.fit(t.Context(), method, pickRows(c.rows, fold.train), people)
+			space, err := c.fit(t.Context(), method, holdout.Rows(c.rows, fold.Train), people)
 			require.NoError(t, err)
-			for i, want := range space.identify(pickRows(c.rows, fold.test)) {
+			for i, want := range space.identify(holdout.Rows(c.rows, fold.Test)) {
 				assert.Equal(t, want.person, got[i].person, method)
 				assert.InDelta(t, want.score, got[i].score, 1e-5, method)
 			}
