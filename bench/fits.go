@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/subspace/subspace/internal/testmat"
@@ -61,7 +62,7 @@ func pcaContests(uint64) iter.Seq[contest] {
 				}
 			}
 		}
-		yield(ldaContest(400, 10304, 40))
+		slices.Values(append(sparseContests(), ldaContest(400, 10304, 40)))(yield)
 	}
 }
 

@@ -9,13 +9,16 @@ import json
 import os
 import sys
 import time
+import timeit
 
 import numpy as np
 import scipy
 import sklearn
 import threadpoolctl
 from scipy.linalg import lapack
-from sklearn.decomposition import PCA, IncrementalPCA
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import svds
+from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 
@@ -108,6 +111,31 @@ def stacked(o, rows):
 
 def pca(o, x):
     return lambda: PCA(o["K"] or None, random_state=0).fit(x), lambda m: [m.explained_variance_]
+
+
+def from_triplets(rows):
+    places = rows[:, :2].astype(np.int32)
+    return csr_array((rows[1:, 2], places[1:].T), shape=tuple(places[0]))
+
+
+def sparse_svd(o, rows):
+    """Tries each solver twice, and keeps the fastest."""
+    x, k = from_triplets(rows), o["K"]
+
+    def randomized():
+        model = TruncatedSVD(k, random_state=0).fit(x)
+        return model.singular_values_, model.components_
+
+    def seconds(call):
+        return min(timeit.repeat(call, number=1, repeat=2))
+
+    solvers = [lambda name=name: svds(x, k, solver=name, rng=0)[1:] for name in ("arpack", "propack")]
+    return min([*solvers, randomized], key=seconds), list
+
+
+def sparse_pca(o, rows):
+    x = from_triplets(rows)
+    return lambda: PCA(o["K"], random_state=0).fit(x), lambda m: [m.explained_variance_, m.components_]
 
 
 def transform(o, x):

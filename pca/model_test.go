@@ -127,6 +127,9 @@ func TestModelCannotBeChanged(t *testing.T) {
 // A service projects one vector for each request. testing.AllocsPerRun would allow only one
 // thread, and so hide the allocations of sharing the work out.
 func TestProjectingOneRowAllocatesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs the short tests, empties the pools at random")
+	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	x := gaussian(1, 200, 768)
 	model, err := pca.Fit(t.Context(), x, pca.Options{Components: 128})
@@ -140,5 +143,5 @@ func TestProjectingOneRowAllocatesNothing(t *testing.T) {
 	}
 	runtime.ReadMemStats(&after)
 	require.NoError(t, err)
-	assert.Less(t, after.Mallocs-before.Mallocs, uint64(calls/2)) // the race detector empties pools at random
+	assert.Less(t, after.Mallocs-before.Mallocs, uint64(calls/20)) // the first call fills a pool, and the runtime allocates too
 }

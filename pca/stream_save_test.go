@@ -116,3 +116,10 @@ func FuzzDecodeStream(f *testing.F) {
 		}
 	})
 }
+
+// The file holds smallStream, as the first release with saved streams wrote it.
+func TestStreamOfVersion1Opens(t *testing.T) {
+	s, err := pca.LoadStream[float64]("testdata/stream-v1.npz")
+	require.NoError(t, err)
+	assertValues(t, []float64{50.0 / 3, 12.5 / 3}, variancesOf(t, s), 1e-14)
+}

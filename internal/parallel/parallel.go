@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// patience is how long a goroutine polls before it exits or sleeps.
-const patience = 200 * time.Microsecond
+// pollTime is how long a goroutine polls before it exits or sleeps.
+const pollTime = 200 * time.Microsecond
 
 // A loop is one call of For.
 type loop struct {
@@ -169,7 +169,7 @@ func joinAny() bool {
 	return false
 }
 
-// poll reports whether try succeeded before patience ran out.
+// poll reports whether try succeeded within pollTime.
 func poll(try func() bool) bool {
 	var start time.Time
 	for {
@@ -180,7 +180,7 @@ func poll(try func() bool) bool {
 		}
 		if start.IsZero() {
 			start = time.Now()
-		} else if time.Since(start) > patience {
+		} else if time.Since(start) > pollTime {
 			return false
 		}
 		runtime.Gosched()

@@ -45,7 +45,7 @@ func (c *cast) add(frame int, seen []sighting) {
 	}
 	slices.SortStableFunc(*c, func(a, b *appearance) int { return cmp.Compare(b.prominence, a.prominence) })
 	for i := len(*c) - 1; i >= 0 && len(*c) > mostAppearances; i-- {
-		if (*c)[i].last < frame-patience { // one that is still growing may yet lead
+		if (*c)[i].last < frame-maxMissedFrames { // one that is still growing may yet lead
 			*c = slices.Delete(*c, i, i+1)
 		}
 	}
@@ -89,7 +89,7 @@ func (c cast) mainFace() (shots []shot, sightings int, others bool) {
 	}
 	slices.SortFunc(shots, func(a, b shot) int { return cmp.Compare(a.frame, b.frame) })
 	if !slides {
-		shots = withoutMishaps(shots)
+		shots = dropBlurredAndCovered(shots)
 	}
 	return shots, sightings, others
 }

@@ -11,7 +11,7 @@ const (
 	// A new face waits at most this many frames to be noticed.
 	sweepEvery = 6
 	// A face that is hidden for more frames than this is forgotten.
-	patience = 15
+	maxMissedFrames = 15
 	// A face that is less like its previous crop than this may be someone
 	// else's, after a cut or where two people cross, and starts afresh.
 	sameFace = 0.8
@@ -67,7 +67,7 @@ func (t *tracker) step(gray *image.Gray) []sighting {
 			claim(tr, b)
 		}
 	}
-	t.tracks = slices.DeleteFunc(t.tracks, func(tr *track) bool { return tr.missed > patience })
+	t.tracks = slices.DeleteFunc(t.tracks, func(tr *track) bool { return tr.missed > maxMissedFrames })
 
 	if t.still || t.frames%sweepEvery == 0 {
 		for _, rough := range t.candidates(f) {
@@ -136,7 +136,7 @@ func (t *tracker) observe(f finder, tr *track, b box) bool {
 		}
 		// Something, most often a hand, has changed the face and hidden an eye.
 		// Wait for it to pass: this is no crop to enrol or to judge.
-		if s.eyesFound < tr.last.eyesFound && tr.missed <= patience {
+		if s.eyesFound < tr.last.eyesFound && tr.missed <= maxMissedFrames {
 			return false
 		}
 	}

@@ -44,7 +44,7 @@ func TestTrackerNoticesANewcomerAtTheNextSweep(t *testing.T) {
 }
 
 func TestTrackerForgetsOnlyAfterALongAbsence(t *testing.T) {
-	for absence, want := range map[int]int{patience: 1, patience + 1: 2} {
+	for absence, want := range map[int]int{maxMissedFrames: 1, maxMissedFrames + 1: 2} {
 		numbers := trackNumbers(film(absence+sweepEvery+1, func(i int) []toy {
 			if i >= 1 && i <= absence {
 				return nil
@@ -64,15 +64,15 @@ func TestTrackerStartsAfreshAfterACut(t *testing.T) {
 func TestTrackerWaitsForACoveredFace(t *testing.T) {
 	covered := toyAt(2, 100, 75, 60)
 	covered.hidden = 1
-	for frames, want := range map[int][]int{patience: {1}, patience + 1: {2}} {
-		numbers := trackNumbers(film(patience+2, func(i int) []toy {
+	for frames, want := range map[int][]int{maxMissedFrames: {1}, maxMissedFrames + 1: {2}} {
+		numbers := trackNumbers(film(maxMissedFrames+2, func(i int) []toy {
 			if i >= 1 && i <= frames {
 				return []toy{covered}
 			}
 			return []toy{toyAt(1, 100, 75, 60)}
 		}))
-		assert.Equal(t, make([][]int, patience), numbers[1:patience+1], "no verdict meanwhile")
-		assert.Equal(t, want, numbers[patience+1], "the same face, or after long enough a new one")
+		assert.Equal(t, make([][]int, maxMissedFrames), numbers[1:maxMissedFrames+1], "no verdict meanwhile")
+		assert.Equal(t, want, numbers[maxMissedFrames+1], "the same face, or after long enough a new one")
 	}
 }
 

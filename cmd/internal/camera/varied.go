@@ -14,8 +14,8 @@ const (
 	mishap = 0.6
 )
 
-// withoutMishaps drops the shots that a search for variety would pick first.
-func withoutMishaps(shots []shot) []shot {
+// dropBlurredAndCovered drops the shots that a search for variety would pick first.
+func dropBlurredAndCovered(shots []shot) []shot {
 	typical := typicalLook(shots)
 	return slices.DeleteFunc(shots, func(s shot) bool { return s.look.likeness(typical) < mishap })
 }

@@ -13,9 +13,9 @@ import (
 
 // verdicts hears a letter a frame: the best match, as a capital if it is accepted.
 func verdicts(frames string) string {
-	var j jury
+	var w voteWindow
 	return strings.Map(func(r rune) rune {
-		v := j.hear(eigenface.Match{Name: string(unicode.ToLower(r)), Known: unicode.IsUpper(r)})
+		v := w.vote(eigenface.Match{Name: string(unicode.ToLower(r)), Known: unicode.IsUpper(r)})
 		if v.Known {
 			return unicode.ToUpper(rune(v.Name[0]))
 		}
@@ -23,7 +23,7 @@ func verdicts(frames string) string {
 	}, frames)
 }
 
-func TestJury(t *testing.T) {
+func TestVoteWindow(t *testing.T) {
 	for name, c := range map[string]struct{ frames, want string }{
 		"one photograph":          {"A", "A"},
 		"a blink":                 {"AAAAAaaaAAA", "AAAAAAAAAAA"},
@@ -39,19 +39,19 @@ func TestJury(t *testing.T) {
 	}
 }
 
-func TestJuryReportsTheMedianScoreOfItsName(t *testing.T) {
-	var j jury
-	j.hear(eigenface.Match{Name: "a", Known: true, Score: 1})
-	assert.InDelta(t, 1.5, j.hear(eigenface.Match{Name: "a", Known: true, Score: 2}).Score, 0)
-	j.hear(eigenface.Match{Name: "b", Known: true, Score: 0})
-	assert.InDelta(t, 2, j.hear(eigenface.Match{Name: "a", Score: 90}).Score, 0)
+func TestVoteWindowReportsTheMedianScoreOfItsName(t *testing.T) {
+	var w voteWindow
+	w.vote(eigenface.Match{Name: "a", Known: true, Score: 1})
+	assert.InDelta(t, 1.5, w.vote(eigenface.Match{Name: "a", Known: true, Score: 2}).Score, 0)
+	w.vote(eigenface.Match{Name: "b", Known: true, Score: 0})
+	assert.InDelta(t, 2, w.vote(eigenface.Match{Name: "a", Score: 90}).Score, 0)
 }
 
-func TestJuryNamesNobodyWithoutRecentEvidence(t *testing.T) {
+func TestVoteWindowNamesNobodyWithoutRecentEvidence(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		frames := rapid.StringOfN(rapid.RuneFrom([]rune("ABab")), 1, 60, -1).Draw(t, "frames")
 		for i, verdict := range verdicts(frames) {
-			if recent := frames[max(0, i+1-juryFrames) : i+1]; unicode.IsUpper(verdict) {
+			if recent := frames[max(0, i+1-voteFrames) : i+1]; unicode.IsUpper(verdict) {
 				assert.GreaterOrEqual(t, 5*strings.Count(recent, string(verdict)), 2*len(recent))
 			}
 		}

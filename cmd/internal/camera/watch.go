@@ -84,7 +84,7 @@ func Watch(ctx context.Context, model Recogniser, source Source, o WatchOptions)
 		s.notef("this model was trained on %dx%d images, not on enrolled crops, and may know nobody: faces must be cut out alike in training and here", width, height)
 	}
 
-	w := watcher{session: s, model: model, onFrame: o.OnFrame, cases: map[int]*hearing{}, result: Watched{Labels: map[string]int{}}}
+	w := watcher{session: s, model: model, onFrame: o.OnFrame, states: map[int]*trackState{}, result: Watched{Labels: map[string]int{}}}
 	if o.Output == "" {
 		err = w.run(ctx, nil)
 	} else {
@@ -97,14 +97,14 @@ type watcher struct {
 	*session
 	model   Recogniser
 	onFrame func(Frame) error
-	cases   map[int]*hearing // by track
+	states  map[int]*trackState // by track
 	pen     pen
 	result  Watched
 }
 
-// A hearing is what is known about one track.
-type hearing struct {
-	jury
+// A trackState is what is known about one track.
+type trackState struct {
+	voteWindow
 	lastFrame int
 }
 
@@ -141,10 +141,10 @@ func (w *watcher) run(ctx context.Context, video *recorder) error {
 func (w *watcher) judge(gray *image.Gray, seen []sighting) ([]Face, error) {
 	faces := make([]Face, len(seen))
 	for i, face := range seen {
-		h := w.cases[face.track]
+		h := w.states[face.track]
 		if h == nil {
-			h = &hearing{}
-			w.cases[face.track] = h
+			h = &trackState{}
+			w.states[face.track] = h
 		}
 		crop := face.crop
 		if width, height := w.model.Size(); width != crop.Width || height != crop.Height {
@@ -155,9 +155,9 @@ func (w *watcher) judge(gray *image.Gray, seen []sighting) ([]Face, error) {
 			return nil, err
 		}
 		h.lastFrame = w.played
-		faces[i] = Face{face.track, face.box.rectangle().Intersect(gray.Rect), h.hear(match)}
+		faces[i] = Face{face.track, face.box.rectangle().Intersect(gray.Rect), h.vote(match)}
 	}
-	maps.DeleteFunc(w.cases, func(_ int, h *hearing) bool { return h.lastFrame < w.played-patience })
+	maps.DeleteFunc(w.states, func(_ int, h *trackState) bool { return h.lastFrame < w.played-maxMissedFrames })
 	return faces, nil
 }
 
