@@ -31,23 +31,23 @@ func Cholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise flo
 func PartialCholesky[T linalg.Float](ctx context.Context, g linalg.Matrix[T], noise float64, limit int) (linalg.Matrix[T], error) {
 	isGram := noise > 0
 	noise = max(noise, choleskyNoise[T](g.Rows()))
-	c, err := cholesky(ctx, g, noise, limit)
-	if err != nil {
-		return linalg.Matrix[T]{}, err
+
+	// Small pivots may magnify the rounding of a matrix that is semi-definite after all. Raising
+	// its diagonal makes it definite, and the method stable. That is an error of its own, so
+	// raise it by steps, from nothing up to what the test allows.
+	for raise, raised := 0.0, g; ; {
+		c, err := cholesky(ctx, raised, max(noise, 2*raise), limit)
+		if err != nil {
+			return linalg.Matrix[T]{}, err
+		}
+		if err := c.checkRemainder(isGram); err == nil || raise >= magnified(noise) {
+			return c.factor, err
+		}
+		raise, raised = min(max(noise, 4*raise), magnified(noise)), g.Clone()
+		for i := range raised.Rows() {
+			raised.Row(i)[i] *= T(1 + raise)
+		}
 	}
-	if c.checkRemainder(isGram) == nil {
-		return c.factor, nil
-	}
-	// Small pivots may have magnified the rounding of a matrix that is semi-definite after
-	// all. Then raising its diagonal by what the test allows makes it definite, and the method stable.
-	raised := g.Clone()
-	for i := range raised.Rows() {
-		raised.Row(i)[i] *= T(1 + magnified(noise))
-	}
-	if c, err = cholesky(ctx, raised, 2*magnified(noise), limit); err != nil {
-		return linalg.Matrix[T]{}, err
-	}
-	return c.factor, c.checkRemainder(isGram)
 }
 
 // magnified is the error that is allowed in what remains of G. Small pivots magnify the
