@@ -119,6 +119,9 @@ func TestBadBatchLeavesTheStreamWhole(t *testing.T) {
 }
 
 func TestStreamMemoryDoesNotGrow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs the short tests, empties the pools at random")
+	}
 	batch := gaussian(1, 40_000, 32)
 	s := streamOf(t, batch, 40_000)
 	assert.Less(t, allocated(func() {
