@@ -63,7 +63,7 @@ func (t *table[T]) checkIterated(s spectrum[T]) error {
 func (t *table[T]) checkSquared(s spectrum[T]) error {
 	// Data with few distinct values rounds the same way again and again, and
 	// has been seen to err by 44 times the estimate.
-	if uncertain := s.uncertain(tolerance[T]() / 128); len(uncertain) > 0 && !(t.confirms(s, uncertain) && s.orthogonal(uncertain)) {
+	if uncertain := s.uncertain(tolerance[T]() / 128); len(uncertain) > 0 && (!t.confirms(s, uncertain) || !s.orthogonal(uncertain)) {
 		return errLostDigits
 	}
 	if _, complete := t.wanted(s.variances); !complete && t.hidesMore(s) {
