@@ -28,8 +28,9 @@ type pcaCmd struct {
 	Whiten      bool       `help:"Scale the scores to unit variance."`
 	Method      pca.Method `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. The default, auto, chooses; it and direct can stream."`
 
-	Outputs fitOutputs `embed:""`
-	Table   tableFlags `embed:"" group:"Reading tables:"`
+	Outputs fitOutputs   `embed:""`
+	Tables  tablesFolder `placeholder:"DIR" help:"Write variances, loadings, scores, correlations, contributions and squared cosines to this folder, as CSV."`
+	Table   tableFlags   `embed:"" group:"Reading tables:"`
 }
 
 func (*pcaCmd) Help() string {
@@ -39,6 +40,7 @@ Examples:
 
   subspace pca iris.csv --report iris.html
   subspace pca USArrests.csv --standardize -k 2 -o arrests.npz
+  subspace pca decathlon.csv --columns 2-11 --standardize --tables results
   subspace pca embeddings.npy --variance 0.95 -o embeddings.npz
   subspace pca faces/ -k 20 --report faces.html
   subspace pca log.csv.gz --columns speed:load --na -999 --missing drop --json
@@ -68,8 +70,14 @@ func orZero[T any](flag *T) (value T) {
 }
 
 func (c *pcaCmd) Run(ctx context.Context, con *console) error {
-	return withInput(ctx, con, c.In, c.Table, c.Outputs.paths(), func(in *input) error {
-		if err := in.inspect(ctx, con, c.Outputs.paths()); err != nil {
+	return c.Tables.during(func() error { return c.run(ctx, con) })
+}
+
+func (c *pcaCmd) run(ctx context.Context, con *console) error {
+	outputs := append(c.Outputs.paths(), c.Tables.paths()...)
+	return withInput(ctx, con, c.In, c.Table, outputs, func(in *input) error {
+		in.options.Carry = c.Tables != ""
+		if err := in.inspect(ctx, con, outputs); err != nil {
 			return err
 		}
 		if err := in.checkNames(in.layout.Names, c.Outputs.Output != ""); err != nil {
@@ -90,7 +98,7 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 	fit := fitInMemory[T]
 	if (c.Method == pca.Auto || c.Method == pca.Direct) && worthStreaming(in) {
 		fit = fitStreaming[T]
-		if c.Outputs.Report != "" {
+		if c.Outputs.Report != "" || c.Tables != "" {
 			if err := in.Keep(ctx); err != nil {
 				return err
 			}
@@ -112,10 +120,13 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 	if err != nil {
 		return err
 	}
+	if err := writeTables(ctx, con, c.Tables, in, model, again); err != nil {
+		return err
+	}
 	if c.Outputs.JSON {
 		return printModelJSON(con, model, newPCAResult(model, in))
 	}
-	printPCA(con, slices.Concat(facts, c.Outputs.facts()), model)
+	printPCA(con, slices.Concat(facts, c.Outputs.facts(), c.Tables.facts()), model)
 	if hint := reports.ScaleHint(model); hint != "" {
 		con.printf("\n%s\n", hint)
 	}
