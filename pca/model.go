@@ -19,6 +19,7 @@ type Model[T linalg.Float] struct {
 	variances []float64
 	method    Method
 	reason    string
+	history   history
 
 	projection linear.Projection[T] // from data to scores
 	back       linalg.Matrix[T]     // from scores to centred data

@@ -31,6 +31,7 @@ type fields struct {
 	Constant     []int             `json:"constant_features,omitempty"`
 	FeatureNames []string          `json:"feature_names,omitempty"`
 	Metadata     map[string]string `json:"metadata,omitempty"`
+	history
 }
 
 // Save writes the model to a file that numpy.load opens too. An earlier file is
@@ -43,7 +44,7 @@ func (m *Model[T]) Encode(out io.Writer) error { return saved.Encode(out, Kind, 
 func (m *Model[T]) toArchive(w *archive.Writer) {
 	p := m.profile
 	w.CheckNames(p.o.FeatureNames)
-	w.SetFields(fields{p.samples, m.method, m.reason, p.o.Standardize, p.o.Whiten, p.constant, p.o.FeatureNames, p.o.Metadata})
+	w.SetFields(fields{p.samples, m.method, m.reason, p.o.Standardize, p.o.Whiten, p.constant, p.o.FeatureNames, p.o.Metadata, m.history})
 	archive.PutMatrix(w, "components", m.axes)
 	archive.PutVector(w, "variances", m.variances)
 	archive.PutVector(w, "mean", p.mean)
@@ -61,7 +62,7 @@ func Decode[T linalg.Float](in io.Reader) (*Model[T], error) {
 func fromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
 	var f fields
 	r.Fields(&f)
-	m := &Model[T]{axes: archive.Matrix[T](r, "components", -1, -1), method: f.Method, reason: f.Reason}
+	m := &Model[T]{axes: archive.Matrix[T](r, "components", -1, -1), method: f.Method, reason: f.Reason, history: f.history}
 	k, d := m.axes.Dims()
 	m.variances = archive.Vector[float64](r, "variances", k)
 	m.profile = profile{
@@ -73,7 +74,7 @@ func fromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
 		return nil, err
 	}
 	if m.profile.o.check(f.Samples, d) != nil || k > d || k > 0 && (slices.Min(m.variances) < 0 || slices.Min(m.variances) == 0 && f.Whitened) ||
-		slices.ContainsFunc(f.Constant, func(j int) bool { return j < 0 || j >= d }) {
+		!f.consistent() || slices.ContainsFunc(f.Constant, func(j int) bool { return j < 0 || j >= d }) {
 		return nil, saved.ErrInconsistent
 	}
 	if err := m.prepare(); err != nil {

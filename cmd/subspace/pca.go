@@ -22,11 +22,12 @@ import (
 type pcaCmd struct {
 	In string `arg:"" help:"A table, a workbook, an array, or a folder or zip of images; - is standard input."`
 
-	Components  *int       `short:"k" xor:"count" placeholder:"N" help:"Keep N components (default: all)."`
-	Variance    *float64   `xor:"count" placeholder:"F" help:"Keep the fewest components that explain this share of the variance, such as 0.95."`
-	Standardize bool       `aliases:"standardise" help:"Divide each column by its standard deviation: for columns in different units."`
-	Whiten      bool       `help:"Scale the scores to unit variance."`
-	Method      pca.Method `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. The default, auto, chooses; it and direct can stream."`
+	Components  componentCount `short:"k" xor:"count" placeholder:"N|auto" help:"Keep N components, or with auto those that stand above simulated noise (default: all)."`
+	Variance    *float64       `xor:"count" placeholder:"F" help:"Keep the fewest components that explain this share of the variance, such as 0.95."`
+	Standardize bool           `aliases:"standardise" help:"Divide each column by its standard deviation: for columns in different units."`
+	Whiten      bool           `help:"Scale the scores to unit variance."`
+	Method      pca.Method     `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. The default, auto, chooses; it and direct can stream."`
+	Seed        *uint64        `placeholder:"N" help:"The seed of the noise that -k auto simulates (default: 0)."`
 
 	Outputs fitOutputs   `embed:""`
 	Tables  tablesFolder `placeholder:"DIR" help:"Write variances, loadings, scores, correlations, contributions and squared cosines to this folder, as CSV."`
@@ -51,7 +52,7 @@ func (c *pcaCmd) Validate() error {
 	if c.Variance != nil && !(*c.Variance > 0 && *c.Variance <= 1) {
 		return fmt.Errorf("--variance is a share above 0 and at most 1, such as 0.95, not %v", *c.Variance)
 	}
-	return cmp.Or(checkCount(c.Components), checkModelName(c.Outputs.Output))
+	return cmp.Or(c.checkAnalysis(), checkModelName(c.Outputs.Output))
 }
 
 func checkCount(k *int) error {
@@ -92,7 +93,7 @@ func (c *pcaCmd) run(ctx context.Context, con *console) error {
 
 func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *input) error {
 	options := pca.Options{
-		Method: c.Method, Components: orZero(c.Components), Variance: orZero(c.Variance),
+		Method: c.Method, Components: c.Components.number, Variance: orZero(c.Variance),
 		Standardize: c.Standardize, Whiten: c.Whiten, FeatureNames: in.layout.Names,
 	}
 	fit := fitInMemory[T]
@@ -108,8 +109,11 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 	if err != nil {
 		return err
 	}
-	if model.Components() == 0 {
+	if choice, _ := model.Choice(); model.Components() == 0 && len(choice.Variances) == 0 {
 		return fmt.Errorf("%s has no variance: all its rows are the same", in.Name)
+	}
+	if model, err = refine(ctx, con, c, model); err != nil {
+		return fmt.Errorf("%s: %w", in.Name, err)
 	}
 
 	facts := slices.Concat(in.facts(model.Samples()), pcaFacts(model))
@@ -240,9 +244,10 @@ func pcaFacts[T linalg.Float](model *pca.Model[T]) []report.Fact {
 	for _, ratio := range model.Ratios() {
 		kept += ratio
 	}
-	return append(facts, report.Fact{
+	facts = append(facts, report.Fact{
 		Name: "kept", Value: fmt.Sprintf("%s, with %s of the variance", format.Count(model.Components(), "component"), format.Percent(kept)),
 	})
+	return append(facts, analysisFacts(model)...)
 }
 
 func constantColumns[T linalg.Float](model *pca.Model[T]) []string {
@@ -275,6 +280,7 @@ type pcaResult[T linalg.Float] struct {
 	Variances     []float64  `json:"variances"`
 	Ratios        []float64  `json:"ratios"`
 	Components    [][]T      `json:"components"`
+	analysisJSON
 }
 
 func newPCAResult[T linalg.Float](model *pca.Model[T], in *input) pcaResult[T] {
@@ -284,5 +290,6 @@ func newPCAResult[T linalg.Float](model *pca.Model[T], in *input) pcaResult[T] {
 		Standardized: model.Standardized(), Whitened: model.Whitened(), Constant: constantColumns(model),
 		Mean: model.Mean(), Deviations: model.Deviations(), TotalVariance: model.TotalVariance(),
 		Variances: model.Variances(), Ratios: model.Ratios(), Components: rowsOf(model.Axes()),
+		analysisJSON: newAnalysisJSON(model),
 	}
 }

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// twoFactors has two pairs of correlated columns.
+var twoFactors = "a,b,c,d\n" + strings.Repeat("1,2,1,0\n2,2,8,9\n8,9,2,1\n9,7,9,8\n5,6,4,6\n3,3,6,5\n", 5)
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func TestAutoChoosesAndSaysWhy(t *testing.T) {
+	in, model := writeFile(t, "in.csv", twoFactors), filepath.Join(t.TempDir(), "model.npz")
+	const why = `kept 2 components.*component 2 has a variance of \S+ above .* component 3 has a variance of \S+ not above .* seed 5\)`
+	assert.Regexp(t, why, oneLine(mustRun(t, "pca", in, "-k", "auto", "--seed", "5", "-o", model)))
+	assert.Regexp(t, why, oneLine(mustRun(t, "info", model)))
+	assert.Len(t, decodeAs[pcaResult[float64]](t, mustRun(t, "info", model, "--json")).Choice.Thresholds, 3)
+
+	noise := writeFile(t, "noise.csv", "a,b\n1,0\n-1,0\n0,1\n0,-1\n")
+	assert.Regexp(t, "noise.csv: -k auto finds nothing to keep: component 1", mustRefuse(t, "pca", noise, "-k", "auto"))
+}
+
+func TestAnalysisOptionsAreRefused(t *testing.T) {
+	in := writeFile(t, "in.csv", twoFactors)
+	for options, want := range map[string]string{
+		"-k many":                `whole number or "auto"`,
+		"-k auto --variance 0.9": "can't be used together",
+		"--seed 1":               "-k auto",
+	} {
+		assert.Contains(t, mustRefuse(t, append([]string{"pca", in}, strings.Fields(options)...)...), want)
+	}
+}

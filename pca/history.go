@@ -1,0 +1,11 @@
+package pca
+
+// history records the steps beyond a plain fit that led to a model. It is saved as it is.
+type history struct {
+	Choice *Choice `json:"parallel_analysis,omitempty"`
+}
+
+// consistent reports whether a loaded history is safe to use.
+func (h history) consistent() bool {
+	return h.Choice == nil || len(h.Choice.Variances) == len(h.Choice.Thresholds)
+}
