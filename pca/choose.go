@@ -60,6 +60,9 @@ func (m *Model[T]) Choice() (c Choice, chosen bool) {
 // and deviations, and a component must exceed their 95th percentile. It needs no rows, so it
 // serves a streamed or loaded model too. Call it on a model that has kept every component.
 func (m *Model[T]) ChooseComponents(ctx context.Context, o ChoiceOptions) (*Model[T], error) {
+	if m.rotated() {
+		return nil, fmt.Errorf("%w: choose the number of components before rotating them", ErrOptions)
+	}
 	c := Choice{Seed: o.Seed, Trials: 100, Percentile: 95, Variances: m.Variances()}
 	if m.Components() > 0 {
 		var err error

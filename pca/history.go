@@ -2,10 +2,12 @@ package pca
 
 // history records the steps beyond a plain fit that led to a model. It is saved as it is.
 type history struct {
-	Choice *Choice `json:"parallel_analysis,omitempty"`
+	Choice   *Choice `json:"parallel_analysis,omitempty"`
+	Rotation string  `json:"rotation,omitempty"`
 }
 
 // consistent reports whether a loaded history is safe to use.
 func (h history) consistent() bool {
-	return h.Choice == nil || len(h.Choice.Variances) == len(h.Choice.Thresholds)
+	return (h.Rotation == "" || h.Rotation == varimaxName) &&
+		(h.Choice == nil || len(h.Choice.Variances) == len(h.Choice.Thresholds))
 }

@@ -16,6 +16,7 @@ import (
 type Model[T linalg.Float] struct {
 	profile   profile
 	axes      linalg.Matrix[T]
+	scoring   linalg.Matrix[T] // of a rotated model: see scoringAxes
 	variances []float64
 	method    Method
 	reason    string
@@ -64,6 +65,7 @@ func (m *Model[T]) Features() int { return len(m.profile.mean) }
 func (m *Model[T]) Components() int { return len(m.variances) }
 
 // Axes returns the principal axes as orthonormal rows, by descending variance.
+// After [Model.Varimax] they have norm 1, but are not orthogonal.
 func (m *Model[T]) Axes() linalg.Matrix[T] { return m.axes.Clone() }
 
 // Axis returns row i of [Model.Axes].
@@ -122,5 +124,8 @@ func (m *Model[T]) Truncate(k int) *Model[T] {
 	short := *m
 	short.variances, short.projection = m.variances[:k], m.projection.First(k)
 	short.axes, short.back = m.axes.View(0, 0, k, m.Features()), m.back.View(0, 0, k, m.Features())
+	if m.rotated() {
+		short.scoring = m.scoring.View(0, 0, k, m.Features())
+	}
 	return &short
 }

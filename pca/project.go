@@ -15,7 +15,8 @@ import (
 func (m *Model[T]) prepare() error {
 	k, d := m.axes.Dims()
 	o := m.profile.o
-	forth, back := m.axes, m.axes
+	scoring := m.scoringAxes()
+	forth, back := scoring, m.axes
 	if o.Standardize || o.Whiten {
 		forth, back = linalg.New[T](k, d), linalg.New[T](k, d)
 		weights := m.profile.weights()
@@ -23,7 +24,7 @@ func (m *Model[T]) prepare() error {
 			to, from, gain := forth.Row(i), back.Row(i), 1/m.scoreUnit(i)
 			for j, v := range axis {
 				factor := weights[j] * gain
-				to[j], from[j] = T(float64(v)*factor), T(float64(v)/factor)
+				to[j], from[j] = T(float64(scoring.At(i, j))*factor), T(float64(v)/factor)
 			}
 		})
 		if linalg.CheckFinite(forth) != nil || linalg.CheckFinite(back) != nil {
@@ -97,7 +98,7 @@ func (m *Model[T]) Diagnose(x linalg.Matrix[T]) (Diagnosis, error) {
 			}
 		}
 		// Subtracting vectors, and not squared lengths, keeps small residuals accurate.
-		scores := linalg.Mul(rest, m.axes.T())
+		scores := linalg.Mul(rest, m.scoringAxes().T())
 		linalg.MulInto(rest, -1, scores, m.axes, 1)
 		for i := range rest.Rows() {
 			out.Residual[start+i] = linalg.Norm(rest.Row(i))

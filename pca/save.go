@@ -46,6 +46,10 @@ func (m *Model[T]) toArchive(w *archive.Writer) {
 	w.CheckNames(p.o.FeatureNames)
 	w.SetFields(fields{p.samples, m.method, m.reason, p.o.Standardize, p.o.Whiten, p.constant, p.o.FeatureNames, p.o.Metadata, m.history})
 	archive.PutMatrix(w, "components", m.axes)
+	if m.rotated() {
+		w.NeedVersion(2) // a reader of version 1 would project on the components
+		archive.PutMatrix(w, "scoring", m.scoring)
+	}
 	archive.PutVector(w, "variances", m.variances)
 	archive.PutVector(w, "mean", p.mean)
 	archive.PutVector(w, "deviations", p.deviation)
@@ -64,6 +68,9 @@ func fromArchive[T linalg.Float](r *archive.Reader) (*Model[T], error) {
 	r.Fields(&f)
 	m := &Model[T]{axes: archive.Matrix[T](r, "components", -1, -1), method: f.Method, reason: f.Reason, history: f.history}
 	k, d := m.axes.Dims()
+	if m.rotated() {
+		m.scoring = archive.Matrix[T](r, "scoring", k, d)
+	}
 	m.variances = archive.Vector[float64](r, "variances", k)
 	m.profile = profile{
 		o:       Options{Standardize: f.Standardized, Whiten: f.Whitened, FeatureNames: f.FeatureNames, Metadata: f.Metadata},

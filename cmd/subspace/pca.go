@@ -28,6 +28,7 @@ type pcaCmd struct {
 	Whiten      bool           `help:"Scale the scores to unit variance."`
 	Method      pca.Method     `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. The default, auto, chooses; it and direct can stream."`
 	Seed        *uint64        `placeholder:"N" help:"The seed of the noise that -k auto simulates (default: 0)."`
+	Rotate      string         `enum:"none,varimax" default:"none" placeholder:"varimax" help:"Rotate the kept components, so that each loads on few columns."`
 
 	Outputs fitOutputs   `embed:""`
 	Tables  tablesFolder `placeholder:"DIR" help:"Write variances, loadings, scores, correlations, contributions and squared cosines to this folder, as CSV."`

@@ -17,6 +17,8 @@ func (c *pcaCmd) checkAnalysis() error {
 	switch {
 	case c.Seed != nil && !c.Components.auto:
 		return errors.New("--seed is for the noise that -k auto simulates: give both, or neither")
+	case c.Rotate == "varimax" && c.Components == (componentCount{}) && c.Variance == nil:
+		return errors.New("--rotate depends on how many components are kept: give -k N, -k auto or --variance F")
 	}
 	return nil
 }
@@ -31,18 +33,23 @@ func refine[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, model 
 			return nil, fmt.Errorf("-k auto finds nothing to keep: %s. -k N keeps components all the same", explainChoice(choice))
 		}
 	}
+	if c.Rotate == "varimax" {
+		return model.Varimax(ctx)
+	}
 	return model, nil
 }
 
 // analysisJSON is what a model records of these options.
 type analysisJSON struct {
-	Choice *pca.Choice `json:"parallel_analysis,omitempty"`
+	Choice   *pca.Choice `json:"parallel_analysis,omitempty"`
+	Rotation string      `json:"rotation,omitempty"`
 }
 
 func newAnalysisJSON[T linalg.Float](model *pca.Model[T]) (j analysisJSON) {
 	if choice, chosen := model.Choice(); chosen {
 		j.Choice = &choice
 	}
+	j.Rotation = model.Rotation()
 	return j
 }
 
@@ -50,6 +57,9 @@ func newAnalysisJSON[T linalg.Float](model *pca.Model[T]) (j analysisJSON) {
 func analysisFacts[T linalg.Float](model *pca.Model[T]) (facts []report.Fact) {
 	if choice, chosen := model.Choice(); chosen {
 		facts = append(facts, report.Fact{Name: "chosen", Value: "by parallel analysis: " + explainChoice(choice)})
+	}
+	if rotation := model.Rotation(); rotation != "" {
+		facts = append(facts, report.Fact{Name: "rotation", Value: rotation + ", with Kaiser's normalisation; PC1, PC2 and so on are the rotated components"})
 	}
 	return facts
 }

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"archive/zip"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // twoFactors has two pairs of correlated columns.
@@ -29,8 +32,37 @@ func TestAnalysisOptionsAreRefused(t *testing.T) {
 	for options, want := range map[string]string{
 		"-k many":                `whole number or "auto"`,
 		"-k auto --variance 0.9": "can't be used together",
+		"--rotate varimax":       "give -k N",
+		"--rotate promax -k 2":   "varimax",
 		"--seed 1":               "-k auto",
 	} {
 		assert.Contains(t, mustRefuse(t, append([]string{"pca", in}, strings.Fields(options)...)...), want)
 	}
+}
+
+// R's result was taken with a small eps, and is itself within about 1e-7 of the maximum.
+func TestVarimaxMatchesR(t *testing.T) {
+	folder, want := decathlonTables(t, "--rotate", "varimax")
+	assertSameColumns(t, want.Varimax, componentColumns(t, folder, "scaled_loadings.csv", 4), 1e-6)
+}
+
+func TestOnlyARotatedModelNeedsVersion2(t *testing.T) {
+	in, model := writeFile(t, "in.csv", twoFactors), filepath.Join(t.TempDir(), "model.npz")
+	for rotation, version := range map[string]string{"none": `"version": 1,`, "varimax": `"version": 2,`} {
+		mustRun(t, "pca", in, "-k", "auto", "--rotate", rotation, "-o", model, "--report", model+".html")
+		file, err := zip.OpenReader(model)
+		require.NoError(t, err)
+		manifest, err := fs.ReadFile(file, "manifest.json")
+		require.NoError(t, err)
+		require.NoError(t, file.Close())
+		assert.Contains(t, string(manifest), version)
+	}
+}
+
+// The model, and the text beside it, are those of the first release of version 2. Never write them again.
+func TestVersion2OpensWhole(t *testing.T) {
+	folder := filepath.Join("testdata", "version2")
+	model, table := filepath.Join(folder, "pca.npz"), filepath.Join("testdata", "version1", "table.csv")
+	assertSameText(t, textOf(t, folder, "pca.json"), mustRun(t, "info", model, "--json"), 1e-12)
+	assertSameText(t, textOf(t, folder, "project.csv"), mustRun(t, "project", model, table, "--distances"), 1e-12)
 }

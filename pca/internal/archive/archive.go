@@ -12,10 +12,12 @@ import (
 	"github.com/subspace/subspace/internal/errs"
 )
 
-// Version is the format that is written, and the newest that is read. It
-// covers the contents of every kind of model: raise it when one changes in a
-// way that an earlier release would misread.
-const Version = 1
+// Version is the newest format that is read. It covers the contents of every
+// kind of model: raise it when one changes in a way that an earlier release would
+// misread. Only the models that need it are written in it: see [Writer.NeedVersion].
+//
+// Version 2 adds rotated PCA models.
+const Version = 2
 
 // Errors that a file can cause.
 var (

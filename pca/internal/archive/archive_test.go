@@ -142,7 +142,7 @@ func TestRefusals(t *testing.T) {
 		"table":          {[]byte("x,y\n1,2\n"), archive.ErrNotModel},
 		"another zip":    {repack(t, file, without("manifest.json")), archive.ErrNotModel},
 		"another format": {repack(t, file, replacing("subspace-model", "other")), archive.ErrNotModel},
-		"newer":          {repack(t, file, replacing(`"version": 1,`, `"version": 2, "fields_crc32": [],`)), archive.ErrNewer},
+		"newer":          {repack(t, file, replacing(`"version": 1,`, `"version": 3, "fields_crc32": [],`)), archive.ErrNewer},
 		"edited field":   {repack(t, file, replacing("é", "e")), archive.ErrDamaged},
 		"edited array":   {repack(t, file, replacing("\x07\x00\x00", "\x08\x00\x00")), archive.ErrDamaged},
 		"lost array":     {repack(t, file, without("mean.npy")), archive.ErrDamaged},

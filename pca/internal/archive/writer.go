@@ -18,16 +18,20 @@ import (
 // Writer collects the parts of a model. It copies none of them, so they must
 // not change before [Writer.Encode].
 type Writer struct {
-	kind   string
-	fields envelope[any]
-	arrays map[string]func(io.Writer) error
-	err    error
+	kind    string
+	version int
+	fields  envelope[any]
+	arrays  map[string]func(io.Writer) error
+	err     error
 }
 
 // NewWriter starts a model of the given kind.
 func NewWriter(kind string) *Writer {
-	return &Writer{kind: kind, arrays: map[string]func(io.Writer) error{}}
+	return &Writer{kind: kind, version: 1, arrays: map[string]func(io.Writer) error{}}
 }
+
+// NeedVersion makes the releases that know only earlier formats refuse the file.
+func (w *Writer) NeedVersion(version int) { w.version = max(w.version, version) }
 
 // SetFields stores v in the manifest, as JSON.
 func (w *Writer) SetFields(v any) { w.fields.Model = v }
@@ -100,7 +104,7 @@ func (w *Writer) manifest() (manifest, error) {
 		return manifest{}, err
 	}
 	m := manifest{
-		identity:  identity{formatName, Version},
+		identity:  identity{formatName, w.version},
 		Kind:      w.kind,
 		Fields:    fields,
 		FieldsCRC: crc32.ChecksumIEEE(fields),
