@@ -81,7 +81,7 @@ func (m *Model[T]) ChooseComponents(ctx context.Context, o ChoiceOptions) (*Mode
 // noiseThresholds returns the variance that each component must exceed.
 func (m *Model[T]) noiseThresholds(ctx context.Context, c Choice, onProgress func(Progress)) ([]float64, error) {
 	spreads := slices.DeleteFunc(m.profile.spreads(), func(spread float64) bool { return spread == 0 })
-	freedom := float64(m.Samples() - 1)
+	freedom := m.TotalWeight() - 1
 	rank := int(min(math.Ceil(freedom), float64(len(spreads))))
 	if err := memory.Check(8*float64(rank)*float64(len(spreads)+3*rank), "parallel analysis", "give the number of components"); err != nil {
 		return nil, err

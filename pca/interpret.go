@@ -4,6 +4,7 @@ package pca
 // feature or sample and a column for each component, as such tables are printed.
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/subspace/subspace/linalg"
@@ -52,10 +53,11 @@ func (m *Model[T]) FeatureSquaredCosines() linalg.Matrix[float64] {
 
 // SampleContributions returns the percentage of each component's variance that each row
 // of x supplies. Over all the rows that the model was fitted to, which may come in several
-// calls, each column adds up to 100. A component of zero variance has zeros.
-func (m *Model[T]) SampleContributions(x linalg.Matrix[T]) (linalg.Matrix[float64], error) {
+// calls, each column adds up to 100. A component of zero variance has zeros. The weights
+// are those that the rows had in [FitWeighted], or nil.
+func (m *Model[T]) SampleContributions(x linalg.Matrix[T], weights []float64) (linalg.Matrix[float64], error) {
 	scores, err := m.Project(x)
-	if err != nil {
+	if err := cmp.Or(err, checkWeights(weights, x.Rows())); err != nil {
 		return linalg.Matrix[float64]{}, err
 	}
 	perDeviation := make([]float64, m.Components())
@@ -65,8 +67,8 @@ func (m *Model[T]) SampleContributions(x linalg.Matrix[T]) (linalg.Matrix[float6
 		}
 	}
 	contributions := linalg.Convert[float64](scores)
-	linear.ForRows(contributions, func(_ int, row []float64) {
-		percent := 100 / float64(m.Samples()-1)
+	linear.ForRows(contributions, func(i int, row []float64) {
+		percent := 100 * (weightOf(weights, i) / (m.TotalWeight() - 1))
 		for c, score := range row {
 			standardized := score * perDeviation[c]
 			row[c] = percent * standardized * standardized

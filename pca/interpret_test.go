@@ -34,7 +34,7 @@ func assertTablesMeetTheirDefinitions(t *testing.T, m *pca.Model[float64], x mat
 	assertRows(t, rowsOf(want), m.Correlations(), 1e-10)
 	assertRows(t, rowsOf(linalg.MulEntries(want, want)), m.FeatureSquaredCosines(), 1e-10)
 
-	contributions, err := m.SampleContributions(x)
+	contributions, err := m.SampleContributions(x, nil)
 	require.NoError(t, err)
 	for c := range k {
 		score := linalg.Column(scores, c)
@@ -60,7 +60,7 @@ func TestTablesOfDegenerateData(t *testing.T) {
 	x := from[float64]([][]float64{{-1, 7}, {0, 7}, {1, 7}})
 	m := mustFit(t, x, pca.Options{KeepZero: true})
 	assertRows(t, [][]float64{{1, 0}, {0, 0}}, m.Correlations(), 1e-14)
-	contributions, err := m.SampleContributions(x)
+	contributions, err := m.SampleContributions(x, nil)
 	require.NoError(t, err)
 	assertRows(t, [][]float64{{50, 0}, {0, 0}, {50, 0}}, contributions, 1e-12)
 	cosines, err := m.SampleSquaredCosines(x)

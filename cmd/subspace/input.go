@@ -18,6 +18,7 @@ type input struct {
 	*source.Source
 	options matio.Options
 	layout  matio.Layout // set by inspect
+	weights rowWeights   // set by readWeights
 }
 
 // withInput opens the input at path for work, which will write the outputs.

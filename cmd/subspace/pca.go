@@ -29,6 +29,7 @@ type pcaCmd struct {
 	Method      pca.Method     `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. The default, auto, chooses; it and direct can stream."`
 	Seed        *uint64        `placeholder:"N" help:"The seed of the noise that -k auto simulates (default: 0)."`
 	Rotate      string         `enum:"none,varimax" default:"none" placeholder:"varimax" help:"Rotate the kept components, so that each loads on few columns."`
+	Weights     string         `placeholder:"COL" help:"The column that says how many times each row counts."`
 
 	Outputs fitOutputs   `embed:""`
 	Tables  tablesFolder `placeholder:"DIR" help:"Write variances, loadings, scores, correlations, contributions and squared cosines to this folder, as CSV."`
@@ -78,7 +79,9 @@ func (c *pcaCmd) Run(ctx context.Context, con *console) error {
 func (c *pcaCmd) run(ctx context.Context, con *console) error {
 	outputs := append(c.Outputs.paths(), c.Tables.paths()...)
 	return withInput(ctx, con, c.In, c.Table, outputs, func(in *input) error {
-		in.options.Carry = c.Tables != ""
+		if err := c.prepareInput(ctx, con, in); err != nil {
+			return err
+		}
 		if err := in.inspect(ctx, con, outputs); err != nil {
 			return err
 		}
@@ -98,7 +101,7 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 		Standardize: c.Standardize, Whiten: c.Whiten, FeatureNames: in.layout.Names,
 	}
 	fit := fitInMemory[T]
-	if (c.Method == pca.Auto || c.Method == pca.Direct) && worthStreaming(in) {
+	if (c.Method == pca.Auto || c.Method == pca.Direct) && !c.needsAllRows() && worthStreaming(in) {
 		fit = fitStreaming[T]
 		if c.Outputs.Report != "" || c.Tables != "" {
 			if err := in.Keep(ctx); err != nil {
@@ -182,7 +185,7 @@ func fitInMemory[T linalg.Float](ctx context.Context, con *console, in *input, o
 	bar := con.progress("fitting")
 	defer bar.finish()
 	o.OnProgress = bar.follow
-	model, err := pca.Fit(ctx, table.Data, o)
+	model, err := fitTable(ctx, in, &table, o)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", in.Name, err)
 	}

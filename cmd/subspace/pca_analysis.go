@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/cmd/internal/report"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/linalg/matio"
 	"github.com/subspace/subspace/pca"
 )
 
@@ -17,10 +19,33 @@ func (c *pcaCmd) checkAnalysis() error {
 	switch {
 	case c.Seed != nil && !c.Components.auto:
 		return errors.New("--seed is for the noise that -k auto simulates: give both, or neither")
+	case c.Weights != "" && c.Table.Missing == "mean":
+		return errors.New("--missing mean would ignore --weights: use --missing drop")
 	case c.Rotate == "varimax" && c.Components == (componentCount{}) && c.Variance == nil:
 		return errors.New("--rotate depends on how many components are kept: give -k N, -k auto or --variance F")
 	}
 	return nil
+}
+
+// needsAllRows reports whether an option rules out streaming.
+func (c *pcaCmd) needsAllRows() bool { return c.Weights != "" }
+
+// prepareInput settles which columns are read, and how.
+func (c *pcaCmd) prepareInput(ctx context.Context, con *console, in *input) error {
+	in.options.Carry = c.Tables != ""
+	if c.Weights == "" {
+		return nil
+	}
+	return in.readWeights(ctx, con, c.Weights)
+}
+
+// fitTable fits an input that has been read whole.
+func fitTable[T linalg.Float](ctx context.Context, in *input, table *matio.Table[T], o pca.Options) (*pca.Model[T], error) {
+	if err := in.checkWeightCount(table.Data.Rows()); err != nil {
+		return nil, err
+	}
+	weights := weightsOf(in.weights, *table, 0, table.Data.Rows())
+	return pca.FitWeighted(ctx, table.Data, weights, o)
 }
 
 // refine takes the steps that follow the fit.
@@ -41,11 +66,15 @@ func refine[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, model 
 
 // analysisJSON is what a model records of these options.
 type analysisJSON struct {
-	Choice   *pca.Choice `json:"parallel_analysis,omitempty"`
-	Rotation string      `json:"rotation,omitempty"`
+	TotalWeight float64     `json:"total_weight,omitempty"`
+	Choice      *pca.Choice `json:"parallel_analysis,omitempty"`
+	Rotation    string      `json:"rotation,omitempty"`
 }
 
 func newAnalysisJSON[T linalg.Float](model *pca.Model[T]) (j analysisJSON) {
+	if model.Weighted() {
+		j.TotalWeight = model.TotalWeight()
+	}
 	if choice, chosen := model.Choice(); chosen {
 		j.Choice = &choice
 	}
@@ -55,6 +84,11 @@ func newAnalysisJSON[T linalg.Float](model *pca.Model[T]) (j analysisJSON) {
 
 // analysisFacts says the same in words.
 func analysisFacts[T linalg.Float](model *pca.Model[T]) (facts []report.Fact) {
+	if model.Weighted() {
+		facts = append(facts, report.Fact{
+			Name: "weights", Value: fmt.Sprintf("the %s of weight above 0 count as %.10g", format.Count(model.Samples(), "row"), model.TotalWeight()),
+		})
+	}
 	if choice, chosen := model.Choice(); chosen {
 		facts = append(facts, report.Fact{Name: "chosen", Value: "by parallel analysis: " + explainChoice(choice)})
 	}

@@ -30,11 +30,14 @@ func TestAutoChoosesAndSaysWhy(t *testing.T) {
 func TestAnalysisOptionsAreRefused(t *testing.T) {
 	in := writeFile(t, "in.csv", twoFactors)
 	for options, want := range map[string]string{
-		"-k many":                `whole number or "auto"`,
-		"-k auto --variance 0.9": "can't be used together",
-		"--rotate varimax":       "give -k N",
-		"--rotate promax -k 2":   "varimax",
-		"--seed 1":               "-k auto",
+		"-k many":                    `whole number or "auto"`,
+		"-k auto --variance 0.9":     "can't be used together",
+		"--rotate varimax":           "give -k N",
+		"--rotate promax -k 2":       "varimax",
+		"--weights z":                "--weights: ",
+		"--weights a:b":              "takes one column",
+		"--weights a --missing mean": "would ignore --weights",
+		"--seed 1":                   "-k auto",
 	} {
 		assert.Contains(t, mustRefuse(t, append([]string{"pca", in}, strings.Fields(options)...)...), want)
 	}

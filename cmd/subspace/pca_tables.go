@@ -146,7 +146,7 @@ func writeRowTables[T linalg.Float](ctx context.Context, files []io.Writer, in *
 			n := min(partRows, block.Data.Rows()-start)
 			x, text := block.Data.View(start, 0, n, model.Features()), carriedText(in, block, start, n)
 			scores, err1 := model.Project(x)
-			contributions, err2 := model.SampleContributions(x)
+			contributions, err2 := model.SampleContributions(x, weightsOf(in.weights, block, start, n))
 			cosines, err3 := model.SampleSquaredCosines(x)
 			if err := cmp.Or(ctx.Err(), err1, err2, err3); err != nil {
 				return fmt.Errorf("%s, in the %s from row %d: %w", in.Name, format.Count(n, "row"), block.RowNumber(start), err)
