@@ -28,4 +28,10 @@
 // as near as an SVD of the data comes. [Model.Reason] tells what happened.
 //
 // A [Stream] gives the same result in one pass over rows that do not fit in memory.
+//
+// # Analysis
+//
+// [FitWeighted] takes a weight for each row, and [FitIncomplete] data with gaps.
+// [Model.ChooseComponents] keeps the components that stand above noise, [Model.Varimax]
+// rotates them, and [Model.Correlations] and its neighbours help to read them.
 package pca

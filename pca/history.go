@@ -2,9 +2,10 @@ package pca
 
 // history records the steps beyond a plain fit that led to a model. It is saved as it is.
 type history struct {
-	TotalWeight float64 `json:"total_weight,omitempty"` // 0 without weights
-	Choice      *Choice `json:"parallel_analysis,omitempty"`
-	Rotation    string  `json:"rotation,omitempty"`
+	TotalWeight float64     `json:"total_weight,omitempty"` // 0 without weights
+	Imputation  *Imputation `json:"imputation,omitempty"`
+	Choice      *Choice     `json:"parallel_analysis,omitempty"`
+	Rotation    string      `json:"rotation,omitempty"`
 }
 
 // consistent reports whether a loaded history is safe to use.

@@ -18,7 +18,7 @@ type tableFlags struct {
 	Label     string    `placeholder:"COL" help:"The column that holds each row's class or name: a name, a position from 1, or \"last\"."`
 	Columns   []string  `placeholder:"COL" help:"Use only these columns: names, positions or ranges such as 2-5 and height:weight."`
 	Exclude   []string  `placeholder:"COL" help:"Do not analyse these columns."`
-	Missing   string    `enum:"error,drop,mean" default:"error" placeholder:"drop|mean" help:"Drop rows with gaps, or fill gaps with the column's mean. By default a gap is an error."`
+	Missing   string    `enum:"error,drop,mean,pca" default:"error" placeholder:"drop|mean" help:"Drop rows with gaps, or fill gaps with the column's mean. subspace pca also takes pca, which fills them from the components. By default a gap is an error."`
 	NA        gapMarks  `name:"na" placeholder:"TEXT" help:"More marks of a gap, such as n.d. or -999."`
 	Transpose bool      `help:"Samples are in columns, and features in rows."`
 	Header    *bool     `negatable:"" help:"Whether the first row names the columns (default: detected)."`
@@ -64,7 +64,7 @@ func (f tableFlags) options() matio.Options {
 		Label: f.Label, Columns: f.Columns, Exclude: f.Exclude,
 		NA: f.NA, Transpose: f.Transpose, Encoding: f.Encoding, Array: f.Array,
 		Delimiter: rune(f.Delimiter), Decimal: rune(f.Decimal),
-		Missing: map[string]matio.Missing{"drop": matio.MissingDrop, "mean": matio.MissingMean}[f.Missing],
+		Missing: map[string]matio.Missing{"drop": matio.MissingDrop, "mean": matio.MissingMean, "pca": matio.MissingKeep}[f.Missing],
 	}
 	switch {
 	case f.Header == nil:
@@ -77,7 +77,8 @@ func (f tableFlags) options() matio.Options {
 }
 
 // checkFlags refuses what kong lets pass: an option given twice, of which it
-// would keep the last, and an output whose name promises another kind of file.
+// would keep the last, an output whose name promises another kind of file, and
+// a value that only one command takes.
 func checkFlags(parsed *kong.Context) error {
 	given := map[*kong.Flag]bool{}
 	for _, step := range parsed.Path {
@@ -89,6 +90,9 @@ func checkFlags(parsed *kong.Context) error {
 			return fmt.Errorf("--%s is given twice, and takes one value", flag.Name)
 		}
 		given[flag] = true
+		if flag.Name == "missing" && flag.Target.String() == "pca" && parsed.Selected().Name != "pca" {
+			return errors.New("--missing pca is only for subspace pca, whose --tables has the scores of the filled rows: use drop or mean here")
+		}
 		path := flag.Target.String()
 		// A file that is named twice is in more danger, of which checkOutputs tells.
 		if at := slices.Index(parsed.Args, path); at >= 0 && slices.Contains(parsed.Args[at+1:], path) {

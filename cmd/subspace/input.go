@@ -124,7 +124,7 @@ func (in *input) gaps() string {
 	switch {
 	case in.Dropped > 0:
 		return format.Count(in.Dropped, "row") + " dropped"
-	case in.Filled > 0:
+	case in.Filled > 0 && in.options.Missing == matio.MissingMean:
 		return format.Count(in.Filled, "cell") + " filled with the column's mean"
 	}
 	return ""

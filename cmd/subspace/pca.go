@@ -44,6 +44,7 @@ Examples:
   subspace pca iris.csv --report iris.html
   subspace pca USArrests.csv --standardize -k 2 -o arrests.npz
   subspace pca decathlon.csv --columns 2-11 --standardize --tables results
+  subspace pca ozone.csv --standardize --missing pca -k auto --rotate varimax
   subspace pca embeddings.npy --variance 0.95 -o embeddings.npz
   subspace pca faces/ -k 20 --report faces.html
   subspace pca log.csv.gz --columns speed:load --na -999 --missing drop --json
@@ -98,7 +99,7 @@ func (c *pcaCmd) run(ctx context.Context, con *console) error {
 func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *input) error {
 	options := pca.Options{
 		Method: c.Method, Components: c.Components.number, Variance: orZero(c.Variance),
-		Standardize: c.Standardize, Whiten: c.Whiten, FeatureNames: in.layout.Names,
+		Standardize: c.Standardize, Whiten: c.Whiten, FeatureNames: in.layout.Names, Seed: orZero(c.Seed),
 	}
 	fit := fitInMemory[T]
 	if (c.Method == pca.Auto || c.Method == pca.Direct) && !c.needsAllRows() && worthStreaming(in) {

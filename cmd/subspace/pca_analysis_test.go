@@ -30,14 +30,16 @@ func TestAutoChoosesAndSaysWhy(t *testing.T) {
 func TestAnalysisOptionsAreRefused(t *testing.T) {
 	in := writeFile(t, "in.csv", twoFactors)
 	for options, want := range map[string]string{
-		"-k many":                    `whole number or "auto"`,
-		"-k auto --variance 0.9":     "can't be used together",
-		"--rotate varimax":           "give -k N",
-		"--rotate promax -k 2":       "varimax",
-		"--weights z":                "--weights: ",
-		"--weights a:b":              "takes one column",
-		"--weights a --missing mean": "would ignore --weights",
-		"--seed 1":                   "-k auto",
+		"-k many":                      `whole number or "auto"`,
+		"-k auto --variance 0.9":       "can't be used together",
+		"--rotate varimax":             "give -k N",
+		"--rotate promax -k 2":         "varimax",
+		"--weights z":                  "--weights: ",
+		"--weights a:b":                "takes one column",
+		"--weights a --missing mean":   "would ignore --weights",
+		"--missing pca":                "give -k N or -k auto",
+		"--missing pca --variance 0.9": "give -k N or -k auto",
+		"--seed 1":                     "-k auto",
 	} {
 		assert.Contains(t, mustRefuse(t, append([]string{"pca", in}, strings.Fields(options)...)...), want)
 	}

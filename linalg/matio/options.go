@@ -91,6 +91,7 @@ const (
 	MissingError Missing = iota // stop with ErrMissing
 	MissingDrop                 // leave out the row
 	MissingMean                 // use the mean of the column's other values
+	MissingKeep                 // leave NaN in the gap
 )
 
 func (o Options) maxBytes() int64 {
