@@ -35,7 +35,7 @@ var layers = [][]string{
 	{"internal/eigen", "svd/internal/lanczos"},
 	{"svd", "linalg/factor"},
 	{"svd"},
-	{"pca/internal/linear", "pca/internal/saved"},
+	{"pca/internal/linear", "pca/internal/saved", "pca/internal/varimax"},
 	{"pca"},
 	{"pca/lda"},
 	{"pca/eigenface"},
