@@ -16,9 +16,10 @@ import (
 // input is an open source, with the way in which it is to be read.
 type input struct {
 	*source.Source
-	options matio.Options
-	layout  matio.Layout // set by inspect
-	weights rowWeights   // set by readWeights
+	options    matio.Options
+	layout     matio.Layout // set by inspect
+	weights    rowWeights   // set by readWeights
+	weightless int          // the rows that were read, but left out of the fit by a weight of 0
 }
 
 // withInput opens the input at path for work, which will write the outputs.

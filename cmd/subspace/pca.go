@@ -121,7 +121,7 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 		return fmt.Errorf("%s: %w", in.Name, err)
 	}
 
-	facts := slices.Concat(in.facts(model.Samples()), pcaFacts(model))
+	facts := slices.Concat(in.facts(model.Samples()+in.weightless), pcaFacts(model))
 	err = c.Outputs.write(ctx, permissions(in.layout.Names), model.Encode, func() (*report.Page, error) {
 		defer in.track(con, "surveying").finish()
 		return reports.PCA(in.title(), facts, model, again)

@@ -47,6 +47,11 @@ func fitTable[T linalg.Float](ctx context.Context, in *input, table *matio.Table
 		return nil, err
 	}
 	weights := weightsOf(in.weights, *table, 0, table.Data.Rows())
+	for _, weight := range weights {
+		if weight == 0 {
+			in.weightless++
+		}
+	}
 	if in.options.Missing != matio.MissingKeep {
 		return pca.FitWeighted(ctx, table.Data, weights, o)
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/subspace/subspace/cmd/internal/format"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/pca"
@@ -17,12 +19,16 @@ type componentCount struct {
 	auto   bool
 }
 
-func (k *componentCount) UnmarshalText(text []byte) error {
-	if strings.EqualFold(string(text), "auto") {
+func (k *componentCount) Decode(ctx *kong.DecodeContext) error {
+	var text string
+	if err := ctx.Scan.PopValueInto("int", &text); err != nil {
+		return err
+	}
+	if strings.EqualFold(text, "auto") {
 		k.auto = true
 		return nil
 	}
-	number, err := strconv.ParseInt(string(text), 0, 0)
+	number, err := strconv.ParseInt(text, 0, 0)
 	if err != nil {
 		return fmt.Errorf("expected a whole number or \"auto\", not %q", text)
 	}

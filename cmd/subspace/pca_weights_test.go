@@ -25,6 +25,7 @@ func TestWeightsEqualRepeatedRows(t *testing.T) {
 		model := filepath.Join(folder, "model.npz")
 		r := invoke(t, text, append([]string{"pca", "-", "-o", model, "--tables", folder, "--report", model + ".html"}, strings.Fields(options)...)...)
 		require.Zero(t, r.status, options+r.stderr)
+		assert.Regexp(t, "[56] rows of 3 columns.* the 4 rows of weight above 0 count as 7 ", oneLine(r.stdout))
 		got := decodeAs[pcaResult[float64]](t, mustRun(t, "info", model, "--json"))
 		assert.InDeltaSlice(t, want.Variances, got.Variances, 1e-12, options)
 		assert.InDeltaSlice(t, want.Mean, got.Mean, 1e-12, options)
