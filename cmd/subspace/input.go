@@ -16,8 +16,10 @@ import (
 // input is an open source, with the way in which it is to be read.
 type input struct {
 	*source.Source
-	options matio.Options
-	layout  matio.Layout // set by inspect
+	options    matio.Options
+	layout     matio.Layout // set by inspect
+	weights    rowWeights   // set by readWeights
+	weightless int          // the rows that were read, but left out of the fit by a weight of 0
 }
 
 // withInput opens the input at path for work, which will write the outputs.
@@ -123,7 +125,7 @@ func (in *input) gaps() string {
 	switch {
 	case in.Dropped > 0:
 		return format.Count(in.Dropped, "row") + " dropped"
-	case in.Filled > 0:
+	case in.Filled > 0 && in.options.Missing == matio.MissingMean:
 		return format.Count(in.Filled, "cell") + " filled with the column's mean"
 	}
 	return ""

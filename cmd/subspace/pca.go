@@ -24,14 +24,18 @@ import (
 type pcaCmd struct {
 	In string `arg:"" help:"A table, a workbook, an array, or a folder or zip of images; - is standard input."`
 
-	Components  *int       `short:"k" xor:"count" placeholder:"N" help:"Keep N components (default: all)."`
-	Variance    *float64   `xor:"count" placeholder:"F" help:"Keep the fewest components that explain this share of the variance, such as 0.95."`
-	Standardize bool       `aliases:"standardise" help:"Divide each column by its standard deviation: for columns in different units."`
-	Whiten      bool       `help:"Scale the scores to unit variance."`
-	Method      pca.Method `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. The default, auto, chooses; it and direct can stream."`
+	Components  componentCount `short:"k" xor:"count" placeholder:"N|auto" help:"Keep N components, or with auto those that stand above simulated noise (default: all)."`
+	Variance    *float64       `xor:"count" placeholder:"F" help:"Keep the fewest components that explain this share of the variance, such as 0.95."`
+	Standardize bool           `aliases:"standardise" help:"Divide each column by its standard deviation: for columns in different units."`
+	Whiten      bool           `help:"Scale the scores to unit variance."`
+	Method      pca.Method     `placeholder:"M" help:"One of auto, direct, dual, svd and iterative. The default, auto, chooses; it and direct can stream."`
+	Seed        *uint64        `placeholder:"N" help:"The seed of the noise that -k auto simulates (default: 0)."`
+	Rotate      string         `enum:"none,varimax" default:"none" placeholder:"varimax" help:"Rotate the kept components, so that each loads on few columns."`
+	Weights     string         `placeholder:"COL" help:"The column that says how many times each row counts."`
 
-	Outputs fitOutputs `embed:""`
-	Table   tableFlags `embed:"" group:"Reading tables:"`
+	Outputs fitOutputs   `embed:""`
+	Tables  tablesFolder `placeholder:"DIR" help:"Write variances, loadings, scores, correlations, contributions and squared cosines to this folder, as CSV."`
+	Table   tableFlags   `embed:"" group:"Reading tables:"`
 }
 
 func (*pcaCmd) Help() string {
@@ -41,6 +45,8 @@ Examples:
 
   subspace pca iris.csv --report iris.html
   subspace pca USArrests.csv --standardize -k 2 -o arrests.npz
+  subspace pca decathlon.csv --columns 2-11 --standardize --tables results
+  subspace pca ozone.csv --standardize --missing pca -k auto --rotate varimax
   subspace pca embeddings.npy --variance 0.95 -o embeddings.npz
   subspace pca faces/ -k 20 --report faces.html
   subspace pca log.csv.gz --columns speed:load --na -999 --missing drop --json
@@ -51,7 +57,7 @@ func (c *pcaCmd) Validate() error {
 	if c.Variance != nil && !(*c.Variance > 0 && *c.Variance <= 1) {
 		return fmt.Errorf("--variance is a share above 0 and at most 1, such as 0.95, not %v", *c.Variance)
 	}
-	return cmp.Or(checkCount(c.Components), checkModelName(c.Outputs.Output))
+	return cmp.Or(c.checkAnalysis(), checkModelName(c.Outputs.Output))
 }
 
 func checkCount(k *int) error {
@@ -70,8 +76,16 @@ func orZero[T any](flag *T) (value T) {
 }
 
 func (c *pcaCmd) Run(ctx context.Context, con *console) error {
-	return withInput(ctx, con, c.In, c.Table, c.Outputs.paths(), func(in *input) error {
-		if err := in.inspect(ctx, con, c.Outputs.paths()); err != nil {
+	return c.Tables.during(func() error { return c.run(ctx, con) })
+}
+
+func (c *pcaCmd) run(ctx context.Context, con *console) error {
+	outputs := append(c.Outputs.paths(), c.Tables.paths()...)
+	return withInput(ctx, con, c.In, c.Table, outputs, func(in *input) error {
+		if err := c.prepareInput(ctx, con, in); err != nil {
+			return err
+		}
+		if err := in.inspect(ctx, con, outputs); err != nil {
 			return err
 		}
 		if err := in.checkNames(in.layout.Names, c.Outputs.Output != ""); err != nil {
@@ -86,29 +100,34 @@ func (c *pcaCmd) Run(ctx context.Context, con *console) error {
 
 func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *input) error {
 	options := pca.Options{
-		Method: c.Method, Components: orZero(c.Components), Variance: orZero(c.Variance),
-		Standardize: c.Standardize, Whiten: c.Whiten, FeatureNames: in.layout.Names,
+		Method: c.Method, Components: c.Components.number, Variance: orZero(c.Variance),
+		Standardize: c.Standardize, Whiten: c.Whiten, FeatureNames: in.layout.Names, Seed: orZero(c.Seed),
 	}
-	fit := fitInMemory[T]
-	if in.layout.Sparse || (c.Method == pca.Auto || c.Method == pca.Direct) && worthStreaming(in, options.Components) {
-		if fit = fitStreaming[T]; in.layout.Sparse {
-			fit = fitSparse[T]
-		}
-		if c.Outputs.Report != "" {
-			if err := in.Keep(ctx); err != nil {
-				return err
-			}
+	fit, keepsRows := fitInMemory[T], true
+	switch {
+	case c.needsAllRows():
+	case in.layout.Sparse:
+		fit, keepsRows = fitSparse[T], false
+	case (c.Method == pca.Auto || c.Method == pca.Direct) && worthStreaming(in, options.Components):
+		fit, keepsRows = fitStreaming[T], false
+	}
+	if !keepsRows && (c.Outputs.Report != "" || c.Tables != "") {
+		if err := in.Keep(ctx); err != nil {
+			return err
 		}
 	}
 	model, again, err := fit(ctx, con, in, options)
 	if err != nil {
 		return err
 	}
-	if model.Components() == 0 {
+	if choice, _ := model.Choice(); model.Components() == 0 && len(choice.Variances) == 0 {
 		return fmt.Errorf("%s has no variance: all its rows are the same", in.Name)
 	}
+	if model, err = refine(ctx, con, c, model); err != nil {
+		return fmt.Errorf("%s: %w", in.Name, err)
+	}
 
-	facts := slices.Concat(in.facts(model.Samples()), pcaFacts(model))
+	facts := slices.Concat(in.facts(model.Samples()+in.weightless), pcaFacts(model))
 	err = c.Outputs.write(ctx, permissions(in.layout.Names), model.Encode, func() (*report.Page, error) {
 		defer in.track(con, "surveying").finish()
 		return reports.PCA(in.title(), facts, model, again)
@@ -116,10 +135,13 @@ func runPCA[T linalg.Float](ctx context.Context, con *console, c *pcaCmd, in *in
 	if err != nil {
 		return err
 	}
+	if err := writeTables(ctx, con, c.Tables, in, model, again); err != nil {
+		return err
+	}
 	if c.Outputs.JSON {
 		return printModelJSON(con, model, newPCAResult(model, in))
 	}
-	printPCA(con, slices.Concat(facts, c.Outputs.facts()), model)
+	printPCA(con, slices.Concat(facts, c.Outputs.facts(), c.Tables.facts()), model)
 	if hint := reports.ScaleHint(model); hint != "" {
 		con.printf("\n%s\n", hint)
 	}
@@ -174,7 +196,7 @@ func fitInMemory[T linalg.Float](ctx context.Context, con *console, in *input, o
 	bar := con.progress("fitting")
 	defer bar.finish()
 	o.OnProgress = bar.follow
-	model, err := pca.Fit(ctx, table.Data, o)
+	model, err := fitTable(ctx, in, &table, o)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", in.Name, err)
 	}
@@ -237,9 +259,10 @@ func pcaFacts[T linalg.Float](model *pca.Model[T]) []report.Fact {
 	for _, ratio := range model.Ratios() {
 		kept += ratio
 	}
-	return append(facts, report.Fact{
+	facts = append(facts, report.Fact{
 		Name: "kept", Value: fmt.Sprintf("%s, with %s of the variance", format.Count(model.Components(), "component"), format.Percent(kept)),
 	})
+	return append(facts, analysisFacts(model)...)
 }
 
 func constantColumns[T linalg.Float](model *pca.Model[T]) []string {
@@ -272,6 +295,7 @@ type pcaResult[T linalg.Float] struct {
 	Variances     []float64  `json:"variances"`
 	Ratios        []float64  `json:"ratios"`
 	Components    [][]T      `json:"components"`
+	analysisJSON
 }
 
 func newPCAResult[T linalg.Float](model *pca.Model[T], in *input) pcaResult[T] {
@@ -281,5 +305,6 @@ func newPCAResult[T linalg.Float](model *pca.Model[T], in *input) pcaResult[T] {
 		Standardized: model.Standardized(), Whitened: model.Whitened(), Constant: constantColumns(model),
 		Mean: model.Mean(), Deviations: model.Deviations(), TotalVariance: model.TotalVariance(),
 		Variances: model.Variances(), Ratios: model.Ratios(), Components: rowsOf(model.Axes()),
+		analysisJSON: newAnalysisJSON(model),
 	}
 }

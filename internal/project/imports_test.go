@@ -37,7 +37,7 @@ var layers = [][]string{
 	{"svd/internal/lanczos"},
 	{"svd", "linalg/factor"},
 	{"svd"},
-	{"pca/internal/linear", "pca/internal/saved"},
+	{"pca/internal/linear", "pca/internal/saved", "pca/internal/varimax"},
 	{"pca"},
 	{"pca/lda"},
 	{"pca/eigenface"},
