@@ -1,5 +1,7 @@
 package linalg
 
+import "github.com/subspace/subspace/internal/kernel"
+
 // An Operator is a matrix A that is known only by its products. Every [Operand] is one, and so
 // is a sparse matrix. Implement it to decompose a matrix that is never stored.
 type Operator[T Float] interface {
@@ -11,13 +13,19 @@ type Operator[T Float] interface {
 }
 
 // Apply sets y = m·x.
-func (m Matrix[T]) Apply(y, x Matrix[T]) { MulInto(y, 1, m, x, 0) }
+func (m Matrix[T]) Apply(y, x Matrix[T]) { m.lazy().Apply(y, x) }
 
 // ApplyT sets y = mᵀ·x.
-func (m Matrix[T]) ApplyT(y, x Matrix[T]) { MulInto(y, 1, m.T(), x, 0) }
+func (m Matrix[T]) ApplyT(y, x Matrix[T]) { m.T().Apply(y, x) }
 
 // Apply sets y = l·x.
-func (l Lazy[T]) Apply(y, x Matrix[T]) { MulInto(y, 1, l, x, 0) }
+func (l Lazy[T]) Apply(y, x Matrix[T]) {
+	if l.transposed && x.cols > kernel.For[T]().Lanes && x.cols <= fewRows {
+		y.CopyFrom(Mul(x.T().Clone(), l.T()).T()) // which reads the large matrix along its rows
+		return
+	}
+	MulInto(y, 1, l, x, 0)
+}
 
 // ApplyT sets y = lᵀ·x.
-func (l Lazy[T]) ApplyT(y, x Matrix[T]) { MulInto(y, 1, l.T(), x, 0) }
+func (l Lazy[T]) ApplyT(y, x Matrix[T]) { l.T().Apply(y, x) }

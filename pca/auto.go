@@ -33,7 +33,7 @@ func (t *table[T]) attempts() (list []attempt[T]) {
 	if n < d {
 		squaring = t.by(Dual, fmt.Sprintf("there are fewer samples (%d) than features (%d)", n, d), t.checkSquared)
 	}
-	if (o.Components > 0 || o.byShare()) && (iterationPays(n, d, firstBatch(n, d, o), o) || !fits(squaring.bytes)) {
+	if (o.Components > 0 || o.byShare()) && (iterationPays[T](n, d, firstBatch(n, d, o), o) || !fits(squaring.bytes)) {
 		reason := fmt.Sprintf("few components are wanted of a matrix that is large both ways (%d x %d)", n, d)
 		list = append(list, t.by(Iterative, reason, func(s spectrum[T]) error { return s.checkIterated(&t.profile) }))
 	}

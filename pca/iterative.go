@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/subspace/subspace/internal/cost"
 	"github.com/subspace/subspace/linalg"
+	"github.com/subspace/subspace/pca/internal/linear"
 	"github.com/subspace/subspace/svd"
 )
 
@@ -16,8 +18,9 @@ import (
 func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 	n, d := t.x.Dims()
 	data := t.ready()
+	centred := t.operator(ctx, data)
 	for k := firstBatch(n, d, t.o); ; k = min(2*k, t.o.most(n, d)) {
-		s, err := leading(ctx, &t.profile, data.centred(ctx), data.unit, k, svd.TruncatedOptions{
+		s, err := leading(ctx, &t.profile, centred, data.unit, k, svd.TruncatedOptions{
 			MaxIterations: t.maxIterations(k), NoFallback: t.o.Method == Auto,
 		})
 		if t.o.Method == Auto && errors.Is(err, svd.ErrNoConvergence) {
@@ -32,10 +35,20 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 		}
 		// No later variance is larger than the last.
 		needed := float64(k) + (t.o.Variance*t.totalVariance()-sum(s.variances))/s.variances[k-1]
-		if t.o.Method == Auto && !(needed < float64(d) && iterationPays(n, d, max(2*k, int(needed)), t.o)) && t.canSquare() {
+		if t.o.Method == Auto && !(needed < float64(d) && iterationPays[T](n, d, max(2*k, int(needed)), t.o)) && t.canSquare() {
 			return s, fmt.Errorf("%w (%d components explain too little)", errFellShort, k)
 		}
 	}
+}
+
+// operator returns the centred data. It centres after each product, if that costs at most
+// a quarter of the digits that the tolerance leaves to spare.
+func (t *table[T]) operator(ctx context.Context, data view[T]) linalg.Operator[T] {
+	spare := tolerance[T]() / linalg.Epsilon[T]()
+	if linalg.Norm(data.origin)*data.unit > math.Pow(spare, 0.25)*math.Sqrt(t.totalVariance()) {
+		return data.centred(ctx)
+	}
+	return centreAfter(linalg.Cancellable(ctx, data.x), data.origin)
 }
 
 // leading returns the first k components of centred data that has been divided by unit.
@@ -47,8 +60,12 @@ func leading[T linalg.Float](ctx context.Context, p *profile, centred linalg.Ope
 		return spectrum[T]{}, err
 	}
 	s := fromSingular(r, p.samples, unit)
-	for i, value := range r.S { // iteration errs in proportion to the largest value
-		s.errorEstimates[i] = 16 * linalg.Epsilon[T]() * float64(r.S[0]/value)
+	norm := float64(r.S[0]) // of the matrix that was multiplied, to which the errors are proportional
+	if c, ok := centred.(centredAfter[T]); ok {
+		norm = math.Hypot(norm, c.offset())
+	}
+	for i, value := range r.S {
+		s.errorEstimates[i] = 16 * linalg.Epsilon[T]() * norm / float64(value)
 	}
 	return s, nil
 }
@@ -64,7 +81,7 @@ func (t *table[T]) canSquare() bool {
 // maxIterations returns how many iterations to allow.
 func (t *table[T]) maxIterations(k int) int {
 	if n, d := t.x.Dims(); t.o.Method == Auto && t.canSquare() {
-		return int(affordableIterations(n, d, k, t.o))
+		return int(affordableIterations[T](n, d, k, t.o))
 	}
 	return ampleIterations
 }
@@ -79,16 +96,19 @@ func firstBatch(n, d int, o Options) int {
 
 // iterationPays reports whether iterating for k components is likely to be cheaper
 // than the better of the direct and dual methods.
-func iterationPays(n, d, k int, o Options) bool {
+func iterationPays[T linalg.Float](n, d, k int, o Options) bool {
 	const margin = 1.5 // for spectra that fall more slowly than usual
-	return affordableIterations(n, d, k, o) > margin*cost.UsualIterations(k)
+	plan := cost.LanczosOf[T](n, d, k)
+	return plan.HasRoom() && affordableIterations[T](n, d, k, o) > margin*plan.UsualIterations()
 }
 
 // affordableIterations returns how many iterations cost as much as the direct or dual method.
-func affordableIterations(n, d, k int, o Options) float64 {
+func affordableIterations[T linalg.Float](n, d, k int, o Options) float64 {
+	iteration := cost.LanczosOf[T](n, d, k).Iteration()
+	double := 8 / linear.Size[T]() // those methods decompose in float64
 	if o.byShare() {
 		// All vectors would be needed, but k is a guess and may have to grow: risk half.
-		return (cost.Gram(n, d) + cost.AllVectors(n, d)) / cost.Iteration(n, d, k) / 2
+		return (cost.Gram(n, d) + double*cost.AllVectors(n, d)) / iteration / 2
 	}
-	return (cost.Gram(n, d) + cost.FewVectors(n, d)) / cost.Iteration(n, d, k)
+	return (cost.Gram(n, d) + double*cost.FewVectors(n, d)) / iteration
 }

@@ -54,8 +54,8 @@ func fitBytes[T linalg.Float](method Method, n, d int, o Options) float64 {
 	case Dual:
 		bytes = 12*rows*rows + cost.SemidefiniteBytes(n, rank)
 	case Iterative:
-		if k := firstBatch(n, d, o); cost.CanIterate(n, d, k) {
-			bytes = cost.LanczosBytes(n, d, k, int(size))
+		if plan := cost.LanczosOf[T](n, d, firstBatch(n, d, o)); plan.HasRoom() {
+			bytes = plan.Bytes()
 		}
 	}
 	if o.Standardize && (method == Dual || method == Iterative) {

@@ -51,7 +51,7 @@ func iterateSparse[T linalg.Float](ctx context.Context, p *profile, x sparse.Mat
 	if err != nil {
 		return spectrum[T]{}, err
 	}
-	for k := firstBatch(n, d, p.o); cost.CanIterate(n, d, k); k *= 2 {
+	for k := firstBatch(n, d, p.o); cost.LanczosOf[T](n, d, k).HasRoom(); k *= 2 {
 		s, err := leading(ctx, p, centred, 1, k, svd.TruncatedOptions{MaxIterations: ampleIterations, NoFallback: true})
 		if err != nil {
 			return s, err
@@ -101,29 +101,23 @@ func sparseProfile[T linalg.Float](x sparse.Matrix[T], o Options) (p *profile, m
 	return p, meanRoundoff, p.checkRange()
 }
 
-// centredSparse is the operator x - 1·shift, where shift is one row.
-type centredSparse[T linalg.Float] struct {
-	x           sparse.Matrix[T]
-	shift, ones linalg.Matrix[T]
-}
-
 // centreSparse returns (x - mean)·diag(weights). Subtracting the mean after a product loses
 // digits where it exceeds the deviation. But such a column is more than half full, so it can
 // be centred beforehand at little cost.
-func centreSparse[T linalg.Float](p *profile, x sparse.Matrix[T], weights, meanRoundoff []float64) (c centredSparse[T], err error) {
+func centreSparse[T linalg.Float](p *profile, x sparse.Matrix[T], weights, meanRoundoff []float64) (centredAfter[T], error) {
 	n, d := x.Dims()
-	c = centredSparse[T]{x, linalg.New[T](1, d), linalg.Wrap(n, 1, slices.Repeat([]T{1}, n))}
+	shift := make([]T, d)
 	isOffset := func(j int) bool { return math.Abs(p.mean[j]) > p.deviation[j] }
 	rebuild := false
 	for j, mean := range p.mean {
 		if !isOffset(j) {
-			c.shift.Set(0, j, T(mean*weights[j]))
+			shift[j] = T(mean * weights[j])
 		}
 		isEmpty := mean == 0 && p.deviation[j] == 0
 		rebuild = rebuild || isOffset(j) || weights[j] != 1 && !isEmpty
 	}
 	if !rebuild {
-		return c, nil
+		return centreAfter(x, shift), nil
 	}
 
 	entries, column := make([]sparse.Entry[T], 0, x.NonZeros()), make([]float64, n)
@@ -142,20 +136,8 @@ func centreSparse[T linalg.Float](p *profile, x sparse.Matrix[T], weights, meanR
 			entries = append(entries, sparse.Entry[T]{Row: i, Col: j, Value: T((v - p.mean[j] - meanRoundoff[j]) * weight)})
 		}
 	}
-	c.x, err = sparse.New(n, d, entries)
-	return c, err
-}
-
-func (c centredSparse[T]) Dims() (rows, cols int) { return c.x.Dims() }
-
-func (c centredSparse[T]) Apply(y, x linalg.Matrix[T]) {
-	c.x.Apply(y, x)
-	linalg.MulInto(y, -1, c.ones, linalg.Mul(c.shift, x), 1)
-}
-
-func (c centredSparse[T]) ApplyT(y, x linalg.Matrix[T]) {
-	c.x.ApplyT(y, x)
-	linalg.MulInto(y, -1, c.shift.T(), linalg.Mul(c.ones.T(), x), 1)
+	rebuilt, err := sparse.New(n, d, entries)
+	return centreAfter(rebuilt, shift), err
 }
 
 // ProjectSparse is [Model.Project] for the rows of a sparse matrix.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/subspace/subspace/internal/cost"
 	"github.com/subspace/subspace/internal/inplace"
-	"github.com/subspace/subspace/internal/kernel"
 	"github.com/subspace/subspace/internal/memory"
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/svd/internal/lanczos"
@@ -78,9 +77,10 @@ func Truncated[T linalg.Float](ctx context.Context, a linalg.Operator[T], k int,
 func allowedIterations[T linalg.Float](a linalg.Operator[T], k int, o TruncatedOptions) int {
 	const ample = 5000 // pure noise takes about 50
 	m, n := a.Dims()
-	affordable, usual := cost.SVD(m, n)/cost.Iteration(m, n, k), cost.UsualIterations(k)
+	plan := cost.LanczosOf[T](m, n, k)
+	affordable, usual := cost.SVD(m, n)/plan.Iteration(), plan.UsualIterations()
 	switch _, dense := a.(linalg.Operand[T]); {
-	case !cost.CanIterate(m, n, k):
+	case !plan.HasRoom():
 		return 0
 	case o.MaxIterations > 0:
 		return o.MaxIterations
@@ -94,14 +94,15 @@ func allowedIterations[T linalg.Float](a linalg.Operator[T], k int, o TruncatedO
 
 func iterate[T linalg.Float](ctx context.Context, a linalg.Operator[T], k, allowed int, o TruncatedOptions) (*Result[T], error) {
 	m, n := a.Dims()
+	plan := cost.LanczosOf[T](m, n, k)
 	work := fmt.Sprintf("finding %d singular values of a %dx%d matrix", k, m, n)
-	if err := memory.Check(cost.LanczosBytes(m, n, k, kernel.Size[T]()), work, "ask for fewer"); err != nil {
+	if err := memory.Check(plan.Bytes(), work, "ask for fewer"); err != nil {
 		return nil, err
 	}
 	if dense, ok := a.(linalg.Operand[T]); ok {
 		a = linalg.Cancellable(ctx, dense)
 	}
-	width := cost.IterationVectors(k)
+	width := plan.IterationVectors()
 	best, vectors, err := lanczos.Solve(ctx, lanczos.Task[T]{
 		A: a, K: k, Seed: o.Seed, SVD: normwiseSVD[T](ctx),
 		Tolerance:  cmp.Or(o.Tolerance, math.Sqrt(linalg.Epsilon[T]())),

@@ -169,7 +169,8 @@ func worthStreaming(in *input, k int) bool {
 	if fits := 8*float64(rows)*float64(cols) < float64(memory.Limit())/2; !fits {
 		return rows/2 > cols
 	}
-	iterates := k > 0 && 2*cost.UsualIterations(k)*cost.Iteration(rows, cols, k) < cost.Gram(rows, cols)+cost.FewVectors(rows, cols)
+	plan := cost.LanczosOf[float64](rows, cols, k)
+	iterates := k > 0 && 2*plan.UsualIterations()*plan.Iteration() < cost.Gram(rows, cols)+cost.FewVectors(rows, cols)
 	return rows/streamSquares > cols && !iterates
 }
 

@@ -145,7 +145,7 @@ func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *in
 		trace   reports.Trace
 		mode    = permissions(in.layout.Names)
 	)
-	if in.layout.Sparse && c.Count != nil && !c.Textbook && c.Trace == "" && cost.CanIterate(in.layout.Rows, in.layout.Cols, *c.Count) {
+	if in.layout.Sparse && c.Count != nil && !c.Textbook && c.Trace == "" && cost.LanczosOf[T](in.layout.Rows, in.layout.Cols, *c.Count).HasRoom() {
 		factors, result, err = decomposeSparse[T](ctx, con, in, *c.Count)
 	} else {
 		factors, result, err = decomposeDense[T](ctx, con, c, in, &trace)

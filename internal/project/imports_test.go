@@ -23,8 +23,8 @@ const (
 // layers runs from the bottom up, and names every package. A package may import
 // only those of lower layers.
 var layers = [][]string{
-	{"internal/errs", "internal/kernel", "internal/kernel/gen", "internal/parallel", "internal/cost", "internal/calibrate", "internal/atomicfile", "internal/project"},
-	{"internal/constant", "internal/memory", "internal/npy", "internal/unpack", "linalg/matio/internal/fault"},
+	{"internal/errs", "internal/kernel", "internal/kernel/gen", "internal/parallel", "internal/calibrate", "internal/atomicfile", "internal/project"},
+	{"internal/constant", "internal/cost", "internal/memory", "internal/npy", "internal/unpack", "linalg/matio/internal/fault"},
 	{"linalg/matio/internal/lex"},
 	{"linalg/matio/internal/shape", "linalg/matio/internal/mtx"},
 	{"plot", "cmd/assign6/internal/sample", "cmd/internal/format"},

@@ -63,8 +63,9 @@ func Solve[T linalg.Float](ctx context.Context, task Task[T]) (best Triplets[T],
 	if m > n {
 		s.toLong, s.toShort = s.toShort, s.toLong
 	}
-	s.long = linalg.New[T](max(m, n), cost.LanczosBlock(s.K))
-	s.basis = scratch.New[T](cost.LanczosBasis(m, n, s.K), min(m, n))
+	sizes := cost.LanczosOf[T](m, n, s.K)
+	s.long = linalg.New[T](max(m, n), sizes.Block())
+	s.basis = scratch.New[T](sizes.Basis(), min(m, n))
 	for s.locked < s.K {
 		if err := s.lockMore(ctx); err != nil {
 			return best, s.vectors, err
