@@ -46,7 +46,7 @@ var datasets = []dataset{
 
 func pcaContests(uint64) iter.Seq[contest] {
 	return func(yield func(contest) bool) {
-		if !sampleContests(group{Name: "The gallery, against PCA.fit", Mean: 2}, gallerySamples(), yield) ||
+		if !sampleContests(group{Name: "The gallery, against PCA.fit", Mean: 2, Floor: 1}, gallerySamples(), yield) ||
 			!sampleContests(group{Name: "Not tuned on, against PCA.fit", Mean: 2, Floor: 1}, untunedSamples(), yield) ||
 			!sampleContests(tinyFits, tinySamples(), yield) {
 			return
