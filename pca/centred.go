@@ -1,6 +1,7 @@
 package pca
 
 import (
+	"math"
 	"slices"
 
 	"github.com/subspace/subspace/linalg"
@@ -12,6 +13,12 @@ import (
 type centredAfter[T linalg.Float] struct {
 	x         linalg.Operator[T]
 	row, ones linalg.Matrix[T]
+}
+
+// dwarfs reports whether centring after a product would cost over a quarter of the digits
+// that the tolerance leaves to spare.
+func dwarfs[T linalg.Float](mean, deviation float64) bool {
+	return math.Abs(mean) > math.Sqrt(math.Sqrt(tolerance[T]()/linalg.Epsilon[T]()))*deviation
 }
 
 func centreAfter[T linalg.Float](x linalg.Operator[T], row []T) centredAfter[T] {

@@ -41,11 +41,9 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 	}
 }
 
-// operator returns the centred data. It centres after each product, if that costs at most
-// a quarter of the digits that the tolerance leaves to spare.
+// operator returns the centred data, as the iteration multiplies it.
 func (t *table[T]) operator(ctx context.Context, data view[T]) linalg.Operator[T] {
-	spare := tolerance[T]() / linalg.Epsilon[T]()
-	if linalg.Norm(data.origin)*data.unit > math.Pow(spare, 0.25)*math.Sqrt(t.totalVariance()) {
+	if dwarfs[T](linalg.Norm(data.origin)*data.unit, math.Sqrt(t.totalVariance())) {
 		return data.centred(ctx)
 	}
 	return centreAfter(linalg.Cancellable(ctx, data.x), data.origin)

@@ -101,13 +101,12 @@ func sparseProfile[T linalg.Float](x sparse.Matrix[T], o Options) (p *profile, m
 	return p, meanRoundoff, p.checkRange()
 }
 
-// centreSparse returns (x - mean)·diag(weights). Subtracting the mean after a product loses
-// digits where it exceeds the deviation. But such a column is more than half full, so it can
-// be centred beforehand at little cost.
+// centreSparse returns (x - mean)·diag(weights). A column whose mean dwarfs its deviation is
+// centred beforehand. It is nearly full already, so that costs little.
 func centreSparse[T linalg.Float](p *profile, x sparse.Matrix[T], weights, meanRoundoff []float64) (centredAfter[T], error) {
 	n, d := x.Dims()
 	shift := make([]T, d)
-	isOffset := func(j int) bool { return math.Abs(p.mean[j]) > p.deviation[j] }
+	isOffset := func(j int) bool { return dwarfs[T](p.mean[j], p.deviation[j]) }
 	rebuild := false
 	for j, mean := range p.mean {
 		if !isOffset(j) {
