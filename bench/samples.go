@@ -76,7 +76,7 @@ func readQuartered(ctx context.Context, path string) (matrix, error) {
 		return matrix{}, err
 	}
 	items := slices.DeleteFunc(set.Items, func(item imageset.Item) bool { return strings.Contains(item.File, "Ambient") })
-	width, height := items[0].Image.Width/4, items[0].Image.Height/4
+	width, height := items[0].Width/4, items[0].Height/4
 	return testmat.Fill[float64](4*len(items), width*height, func(i, j int) float64 {
 		face, row, col := items[i/4].Image, j/width*4+i&2, j%width*4+i&2
 		if i&1 == 1 {
@@ -87,7 +87,10 @@ func readQuartered(ctx context.Context, path string) (matrix, error) {
 }
 
 func gallerySamples() []sample {
-	bells := byFormula(12, 700, func(i, j float64) float64 { return math.Exp(-math.Pow((j-55*i-40)/(20+3*i), 2)) })
+	bells := byFormula(12, 700, func(i, j float64) float64 {
+		distance := (j - 55*i - 40) / (20 + 3*i)
+		return math.Exp(-distance * distance)
+	})
 	return []sample{
 		{exhibit{name: "spectra", make: func() matrix { return mixtures(3000, bells(), 1e-6) }}, []int{10, 30}, nil},
 		{exhibit{name: "faces (Yale B)", file: "yale-b", read: readQuartered}, []int{2, 50}, []int{150}},

@@ -24,6 +24,10 @@ type attempt[T linalg.Float] struct {
 // attempts lists the ways to fit the table, from the cheapest to the safest.
 func (t *table[T]) attempts() (list []attempt[T]) {
 	n, d, o := t.samples, len(t.mean), t.o
+	checkIterated := func(s spectrum[T]) error { return s.checkIterated(&t.profile) }
+	if o.Method == Iterative { // which stands in for the SVD, and so must be as accurate
+		return []attempt[T]{t.by(Iterative, "it was asked for", checkIterated), t.by(SVD, "", nil)}
+	}
 	if o.Method != Auto {
 		return []attempt[T]{t.by(o.Method, "it was asked for", nil)}
 	}
@@ -35,7 +39,7 @@ func (t *table[T]) attempts() (list []attempt[T]) {
 	}
 	if (o.Components > 0 || o.byShare()) && (iterationPays[T](n, d, firstBatch(n, d, o), o) || !fits(squaring.bytes)) {
 		reason := fmt.Sprintf("few components are wanted of a matrix that is large both ways (%d x %d)", n, d)
-		list = append(list, t.by(Iterative, reason, func(s spectrum[T]) error { return s.checkIterated(&t.profile) }))
+		list = append(list, t.by(Iterative, reason, checkIterated))
 	}
 
 	// 2. Square the data by the direct or the dual method, whichever has the smaller matrix.

@@ -28,6 +28,7 @@
 // as near as an SVD of the data comes. [Model.Reason] tells what happened.
 //
 // A [Stream] gives the same result in one pass over rows that do not fit in memory.
+// [FitSparse] gives it for a matrix that is mostly zeros.
 //
 // # Analysis
 //

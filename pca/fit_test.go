@@ -266,3 +266,15 @@ func TestCancellationAtEachStage(t *testing.T) {
 		}
 	}
 }
+
+func TestIterativeKeepsComponentsBesideAHugeOne(t *testing.T) {
+	x := linalg.Convert[float32](gaussian(1, 300, 200))
+	for i := range x.Rows() {
+		x.Row(i)[0] *= 1e5
+	}
+	want, err := pca.Fit(t.Context(), x, pca.Options{Method: pca.SVD, Components: 3})
+	require.NoError(t, err)
+	got, err := pca.Fit(t.Context(), x, pca.Options{Method: pca.Iterative, Components: 3, KeepZero: true})
+	require.NoError(t, err)
+	assertValues(t, want.Variances(), got.Variances(), promise[float32]())
+}

@@ -20,12 +20,7 @@ func (t *table[T]) iterative(ctx context.Context) (spectrum[T], error) {
 	data := t.ready()
 	centred := t.operator(ctx, data)
 	for k := firstBatch(n, d, t.o); ; k = min(2*k, t.o.most(n, d)) {
-		s, err := leading(ctx, &t.profile, centred, data.unit, k, svd.TruncatedOptions{
-			MaxIterations: t.maxIterations(k), NoFallback: t.o.Method == Auto,
-		})
-		if t.o.Method == Auto && errors.Is(err, svd.ErrNoConvergence) {
-			err = fmt.Errorf("%w (the variances fall too slowly, or too far)", errFellShort)
-		}
+		s, err := leading(ctx, &t.profile, centred, data.unit, k, t.maxIterations(k))
 		if err != nil {
 			return spectrum[T]{}, err
 		}
@@ -50,10 +45,15 @@ func (t *table[T]) operator(ctx context.Context, data view[T]) linalg.Operator[T
 }
 
 // leading returns the first k components of centred data that has been divided by unit.
-func leading[T linalg.Float](ctx context.Context, p *profile, centred linalg.Operator[T], unit float64, k int, o svd.TruncatedOptions) (spectrum[T], error) {
+func leading[T linalg.Float](ctx context.Context, p *profile, centred linalg.Operator[T], unit float64, k, maxIterations int) (spectrum[T], error) {
 	p.o.report("iterating", k, 0)
-	o.Seed, o.Tolerance = p.o.Seed, tolerance[T]()/2 // a variance is the square of a singular value
-	r, err := svd.Truncated(ctx, centred, k, o)
+	r, err := svd.Truncated(ctx, centred, k, svd.TruncatedOptions{
+		Seed: p.o.Seed, MaxIterations: maxIterations, NoFallback: true,
+		Tolerance: tolerance[T]() / 2, // a variance is the square of a singular value
+	})
+	if errors.Is(err, svd.ErrNoConvergence) {
+		err = fmt.Errorf("%w (the variances fall too slowly, or too far)", errFellShort)
+	}
 	if err != nil {
 		return spectrum[T]{}, err
 	}

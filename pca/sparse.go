@@ -12,7 +12,6 @@ import (
 	"github.com/subspace/subspace/linalg"
 	"github.com/subspace/subspace/linalg/sparse"
 	"github.com/subspace/subspace/pca/internal/linear"
-	"github.com/subspace/subspace/svd"
 )
 
 // FitSparse is [Fit] for a sparse matrix. If few components are wanted it iterates, and centres
@@ -34,7 +33,7 @@ func FitSparse[T linalg.Float](ctx context.Context, x sparse.Matrix[T], o Option
 		switch s, err := iterateSparse(ctx, p, x, meanRoundoff); {
 		case err == nil:
 			return newModel(ctx, p, s, Iterative, fmt.Sprintf("few components are wanted of a sparse matrix (%d x %d)", n, d))
-		case !errors.Is(err, errFellShort) && !errors.Is(err, svd.ErrNoConvergence):
+		case !errors.Is(err, errFellShort):
 			return nil, err
 		}
 	}
@@ -52,7 +51,7 @@ func iterateSparse[T linalg.Float](ctx context.Context, p *profile, x sparse.Mat
 		return spectrum[T]{}, err
 	}
 	for k := firstBatch(n, d, p.o); cost.LanczosOf[T](n, d, k).HasRoom(); k *= 2 {
-		s, err := leading(ctx, p, centred, 1, k, svd.TruncatedOptions{MaxIterations: ampleIterations, NoFallback: true})
+		s, err := leading(ctx, p, centred, 1, k, ampleIterations)
 		if err != nil {
 			return s, err
 		}

@@ -143,7 +143,7 @@ func sizeOf(rows, cols int, names []string) string {
 func withAdvice(err error) error {
 	switch {
 	case errors.Is(err, matio.ErrMissing):
-		return fmt.Errorf("%w; --missing drop leaves such rows out, and --missing mean fills gaps in numbers", err)
+		return fmt.Errorf("%w; --missing drop leaves such rows out, and --missing mean fills gaps in numbers, as does --missing pca in subspace pca", err)
 	case errors.Is(err, matio.ErrNotNumber):
 		return fmt.Errorf("%w; if it marks a gap, say so with --na", err)
 	case errors.Is(err, matio.ErrEncoding):

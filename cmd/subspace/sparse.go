@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -35,14 +36,22 @@ func fitSparse[T linalg.Float](ctx context.Context, con *console, in *input, o p
 	return model, source.Blocks[T](ctx, in.Source, in.options), nil
 }
 
-// decomposeSparse reads the input and finds its k largest singular values.
-func decomposeSparse[T linalg.Float](ctx context.Context, con *console, in *input, k int) (*svd.Result[T], svdResult[T], error) {
+// decomposeSparse reads the input and finds its largest singular values.
+func decomposeSparse[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *input) (*svd.Result[T], svdResult[T], error) {
 	a, err := readSparse[T](ctx, con, in)
 	if err != nil {
 		return nil, svdResult[T]{}, err
 	}
 	defer con.progress("decomposing").finish()
-	factors, err := svd.Truncated(ctx, a, k, svd.TruncatedOptions{})
+	k := *c.Count
+	factors, err := svd.Truncated(ctx, a, k, svd.TruncatedOptions{NoFallback: true})
+	if errors.Is(err, svd.ErrNoConvergence) { // a wanted value is at the level of rounding
+		var dense linalg.Matrix[T]
+		if dense, err = a.Dense(); err == nil {
+			return decomposeRead(ctx, c, in, dense, nil)
+		}
+		err = fmt.Errorf("the rank seems to be below %d, which only a whole SVD can settle: %w", k, err)
+	}
 	if err != nil {
 		return nil, svdResult[T]{}, fmt.Errorf("%s: %w", in.Name, err)
 	}

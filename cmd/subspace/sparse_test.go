@@ -37,3 +37,9 @@ func TestMatrixMarketStaysSparse(t *testing.T) {
 	gapped := writeFile(t, "gap.mtx", "%%MatrixMarket matrix coordinate real general\n3 2 2\n1 1 4\n3 2 nan\n")
 	assert.Contains(t, mustRefuse(t, "pca", gapped), "row 3, column 2")
 }
+
+func TestSparseSVDPastTheRank(t *testing.T) {
+	in := writeFile(t, "low.mtx", "%%MatrixMarket matrix coordinate real general\n200 150 2\n1 1 4\n3 2 7\n")
+	assert.Equal(t, []float64{7, 4, 0}, runJSON(t, "svd", in, "-k", "3").Values)
+	assert.Contains(t, mustRun(t, "svd", in, "-k", "3"), "preconditioned one-sided Jacobi")
+}

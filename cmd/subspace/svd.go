@@ -126,11 +126,15 @@ func decomposeDense[T linalg.Float](ctx context.Context, con *console, c *svdCmd
 		a = linalg.Wrap(height, width, a.Row(0)) // one picture is itself the matrix
 		in.layout.Cols, in.layout.Names = width, nil
 	}
+	defer con.progress("decomposing").finish()
+	return decomposeRead(ctx, c, in, a, trace)
+}
+
+// decomposeRead decomposes a, which is the input.
+func decomposeRead[T linalg.Float](ctx context.Context, c *svdCmd, in *input, a linalg.Matrix[T], trace *reports.Trace) (factors *svd.Result[T], result svdResult[T], err error) {
 	if err := c.check(in, a.Rows(), a.Cols()); err != nil {
 		return nil, result, err
 	}
-
-	defer con.progress("decomposing").finish()
 	if factors, result, err = decompose(ctx, c, a, trace); err != nil {
 		return nil, result, fmt.Errorf("%s: %w", in.Name, err)
 	}
@@ -146,7 +150,7 @@ func runSVD[T linalg.Float](ctx context.Context, con *console, c *svdCmd, in *in
 		mode    = permissions(in.layout.Names)
 	)
 	if in.layout.Sparse && c.Count != nil && !c.Textbook && c.Trace == "" && cost.LanczosOf[T](in.layout.Rows, in.layout.Cols, *c.Count).HasRoom() {
-		factors, result, err = decomposeSparse[T](ctx, con, in, *c.Count)
+		factors, result, err = decomposeSparse[T](ctx, con, c, in)
 	} else {
 		factors, result, err = decomposeDense[T](ctx, con, c, in, &trace)
 	}
@@ -193,7 +197,9 @@ func decompose[T linalg.Float](ctx context.Context, c *svdCmd, a linalg.Matrix[T
 	var err error
 	if c.iterative(a.Dims()) {
 		result.Method = "block Krylov iteration, finished by one-sided Jacobi"
-		factors, err = svd.Truncated[T](ctx, a, *c.Count, svd.TruncatedOptions{NoFallback: true})
+		plan := cost.LanczosOf[T](a.Rows(), a.Cols(), *c.Count)
+		allowed := max(2*plan.UsualIterations(), cost.SVD(a.Dims())/plan.Iteration())
+		factors, err = svd.Truncated(ctx, a, *c.Count, svd.TruncatedOptions{MaxIterations: int(allowed), NoFallback: true})
 	}
 	if !c.iterative(a.Dims()) || errors.Is(err, svd.ErrNoConvergence) {
 		result.Method = "preconditioned one-sided Jacobi"
