@@ -20,8 +20,10 @@ func (m Matrix[T]) ApplyT(y, x Matrix[T]) { m.T().Apply(y, x) }
 
 // Apply sets y = l·x.
 func (l Lazy[T]) Apply(y, x Matrix[T]) {
+	// Forming the transposed product reads the large matrix along its rows. That is a quarter
+	// faster for a thin x, unless a row of x fits in one vector register.
 	if l.transposed && x.cols > kernel.For[T]().Lanes && x.cols <= fewRows {
-		y.CopyFrom(Mul(x.T().Clone(), l.T()).T()) // which reads the large matrix along its rows
+		y.CopyFrom(Mul(x.T().Clone(), l.T()).T())
 		return
 	}
 	MulInto(y, 1, l, x, 0)

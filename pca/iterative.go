@@ -68,8 +68,6 @@ func leading[T linalg.Float](ctx context.Context, p *profile, centred linalg.Ope
 	return s, nil
 }
 
-const ampleIterations = 5000 // pure noise takes about 50
-
 // canSquare reports whether the direct or the dual method would fit in memory.
 func (t *table[T]) canSquare() bool {
 	n, d := t.x.Dims()
@@ -81,7 +79,7 @@ func (t *table[T]) maxIterations(k int) int {
 	if n, d := t.x.Dims(); t.o.Method == Auto && t.canSquare() {
 		return int(affordableIterations[T](n, d, k, t.o))
 	}
-	return ampleIterations
+	return cost.AmpleIterations
 }
 
 // firstBatch returns how many components the iterative method looks for at first.

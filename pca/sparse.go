@@ -51,7 +51,7 @@ func iterateSparse[T linalg.Float](ctx context.Context, p *profile, x sparse.Mat
 		return spectrum[T]{}, err
 	}
 	for k := firstBatch(n, d, p.o); cost.LanczosOf[T](n, d, k).HasRoom(); k *= 2 {
-		s, err := leading(ctx, p, centred, 1, k, ampleIterations)
+		s, err := leading(ctx, p, centred, 1, k, cost.AmpleIterations)
 		if err != nil {
 			return s, err
 		}

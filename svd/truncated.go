@@ -75,21 +75,19 @@ func Truncated[T linalg.Float](ctx context.Context, a linalg.Operator[T], k int,
 
 // allowedIterations returns 0 if iterating is not worth a try.
 func allowedIterations[T linalg.Float](a linalg.Operator[T], k int, o TruncatedOptions) int {
-	const ample = 5000 // pure noise takes about 50
 	m, n := a.Dims()
 	plan := cost.LanczosOf[T](m, n, k)
-	affordable, usual := cost.SVD(m, n)/plan.Iteration(), plan.UsualIterations()
 	switch _, dense := a.(linalg.Operand[T]); {
 	case !plan.HasRoom():
 		return 0
 	case o.MaxIterations > 0:
 		return o.MaxIterations
 	case !dense:
-		return ample
-	case affordable < usual:
+		return cost.AmpleIterations
+	case cost.SVD(m, n) < plan.UsualIterations()*plan.Iteration():
 		return 0
 	}
-	return int(max(affordable, 2*usual))
+	return plan.IterationsBeforeSVD()
 }
 
 func iterate[T linalg.Float](ctx context.Context, a linalg.Operator[T], k, allowed int, o TruncatedOptions) (*Result[T], error) {

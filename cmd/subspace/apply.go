@@ -153,6 +153,20 @@ func (in *input) needsRowNumbers() bool {
 	return in.options.Carry && in.options.Missing == matio.MissingDrop && in.layout.Identifier == ""
 }
 
+// carriedText returns the columns that go in front of the results for n rows of a block.
+func carriedText[T linalg.Float](in *input, block matio.Table[T], start, n int) (text [][]string) {
+	if in.needsRowNumbers() {
+		text = append(text, rowNumbers(block, start, n))
+	}
+	for _, column := range block.Text {
+		text = append(text, column[start:start+n])
+	}
+	if in.layout.LabelName != "" {
+		text = append(text, block.Labels[start:start+n])
+	}
+	return text
+}
+
 func rowNumbers[T linalg.Float](block matio.Table[T], start, n int) []string {
 	numbers := make([]string, n)
 	for i := range numbers {
@@ -223,17 +237,10 @@ func (t transform[T, U]) write(ctx context.Context, w io.Writer, asNPY bool, in 
 			}
 			n := min(partRows, block.Data.Rows()-start)
 			buffer = slices.Grow(buffer[:0], n*t.cols)[:n*t.cols]
-			var text [][]string
-			if in.needsRowNumbers() {
-				text = append(text, rowNumbers(block, start, n))
-			}
+			text := carriedText(in, block, start, n)
 			var labels []string
-			for _, column := range block.Text {
-				text = append(text, column[start:start+n])
-			}
 			if in.layout.LabelName != "" {
 				labels = block.Labels[start : start+n]
-				text = append(text, labels)
 			}
 			y := linalg.Wrap(n, t.cols, buffer)
 			made, err := t.apply(y, block.Data.View(start, 0, n, block.Data.Cols()), labels)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -151,4 +152,17 @@ func (o fitOutputs) facts() []report.Fact {
 		facts = append(facts, report.Fact{Name: "report", Value: o.Report})
 	}
 	return facts
+}
+
+// withFolder makes the folder that a flag names, and takes a new one away again if work fails.
+func withFolder(flag, folder string, work func() error) error {
+	_, absent := os.Stat(folder)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return fmt.Errorf("%s takes a folder: %w", flag, err)
+	}
+	err := work()
+	if err != nil && errors.Is(absent, fs.ErrNotExist) {
+		_ = os.Remove(folder)
+	}
+	return err
 }

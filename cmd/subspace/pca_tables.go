@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -50,24 +49,16 @@ func (f tablesFolder) paths() []string {
 	return paths
 }
 
-// during makes the folder for work, and takes a new one away again if work fails.
+// during makes the folder, if there is one, for work.
 func (f tablesFolder) during(work func() error) error {
 	folder := string(f)
 	if folder == "" {
 		return work()
 	}
-	_, absent := os.Stat(folder)
-	if folder == "-" || absent != nil && promisedKind(folder) != "" {
+	if _, absent := os.Stat(folder); folder == "-" || absent != nil && promisedKind(folder) != "" {
 		return fmt.Errorf("--tables takes a folder, for several CSV files: name it like tables, not %s", folder)
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return fmt.Errorf("--tables takes a folder: %w", err)
-	}
-	err := work()
-	if err != nil && errors.Is(absent, fs.ErrNotExist) {
-		_ = os.Remove(folder)
-	}
-	return err
+	return withFolder("--tables", folder, work)
 }
 
 // writeTables writes all the tables in one more pass over the rows.
@@ -158,20 +149,6 @@ func writeRowTables[T linalg.Float](ctx context.Context, files []io.Writer, in *
 		}
 	}
 	return cmp.Or(scoresCSV.Close(), contributionsCSV.Close(), cosinesCSV.Close())
-}
-
-// carriedText returns the columns that go in front of the results for n rows of a block.
-func carriedText[T linalg.Float](in *input, block matio.Table[T], start, n int) (text [][]string) {
-	if in.needsRowNumbers() {
-		text = append(text, rowNumbers(block, start, n))
-	}
-	for _, column := range block.Text {
-		text = append(text, column[start:start+n])
-	}
-	if in.layout.LabelName != "" {
-		text = append(text, block.Labels[start:start+n])
-	}
-	return text
 }
 
 func (f tablesFolder) facts() []report.Fact {

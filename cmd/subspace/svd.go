@@ -54,27 +54,21 @@ func (c *svdCmd) Validate() error {
 
 var factorFiles = [3]string{"u.npy", "s.npy", "vt.npy"}
 
-func (c *svdCmd) Run(ctx context.Context, con *console) (err error) {
+func (c *svdCmd) Run(ctx context.Context, con *console) error {
 	outputs := []string{c.Trace}
-	if c.Output != "" {
-		if c.Output == "-" {
-			return errors.New("-o takes a folder, for the three factors")
-		}
-		_, missing := os.Stat(c.Output)
-		if err := os.MkdirAll(c.Output, 0o777); err != nil {
-			return err
-		}
-		if errors.Is(missing, fs.ErrNotExist) {
-			defer func() {
-				if err != nil {
-					_ = os.Remove(c.Output)
-				}
-			}()
-		}
-		for _, name := range factorFiles {
-			outputs = append(outputs, filepath.Join(c.Output, name))
-		}
+	switch c.Output {
+	case "":
+		return c.run(ctx, con, outputs)
+	case "-":
+		return errors.New("-o takes a folder, for the three factors")
 	}
+	for _, name := range factorFiles {
+		outputs = append(outputs, filepath.Join(c.Output, name))
+	}
+	return withFolder("-o", c.Output, func() error { return c.run(ctx, con, outputs) })
+}
+
+func (c *svdCmd) run(ctx context.Context, con *console, outputs []string) error {
 	return withInput(ctx, con, c.In, c.Table, outputs, func(in *input) error {
 		if err := in.inspect(ctx, con, outputs); err != nil {
 			return err
@@ -197,9 +191,8 @@ func decompose[T linalg.Float](ctx context.Context, c *svdCmd, a linalg.Matrix[T
 	var err error
 	if c.iterative(a.Dims()) {
 		result.Method = "block Krylov iteration, finished by one-sided Jacobi"
-		plan := cost.LanczosOf[T](a.Rows(), a.Cols(), *c.Count)
-		allowed := max(2*plan.UsualIterations(), cost.SVD(a.Dims())/plan.Iteration())
-		factors, err = svd.Truncated(ctx, a, *c.Count, svd.TruncatedOptions{MaxIterations: int(allowed), NoFallback: true})
+		allowed := cost.LanczosOf[T](a.Rows(), a.Cols(), *c.Count).IterationsBeforeSVD()
+		factors, err = svd.Truncated(ctx, a, *c.Count, svd.TruncatedOptions{MaxIterations: allowed, NoFallback: true})
 	}
 	if !c.iterative(a.Dims()) || errors.Is(err, svd.ErrNoConvergence) {
 		result.Method = "preconditioned one-sided Jacobi"

@@ -40,6 +40,15 @@ func (l Lanczos) Iteration() float64 {
 	return float64(l.IterationVectors()) * (6*long*short + 12*short*basis + 60*basis*basis)
 }
 
+// IterationsBeforeSVD is how many to try on a dense matrix. Stopping once they have cost as
+// much as a whole SVD at most doubles the time. A small matrix gets twice the usual number.
+func (l Lanczos) IterationsBeforeSVD() int {
+	return int(max(SVD(l.short, l.long)/l.Iteration(), 2*l.UsualIterations()))
+}
+
+// AmpleIterations is the limit where no other method is at hand: a hundred times what pure noise takes.
+const AmpleIterations = 5000
+
 // Bytes is the most memory that iterating takes.
 func (l Lanczos) Bytes() float64 {
 	short, long, basis := float64(l.short), float64(l.long), float64(l.Basis())

@@ -137,11 +137,17 @@ func (r *round[T]) judge(pairs ritz[T], wanted int) (sure int, excess float64) {
 }
 
 // beforeHiddenCopies returns how many of the descending values come before any place where
-// a copy of a repeated one may be missing. Values that the residuals cannot tell apart count
-// as copies. If they nearly fill a block, there may be more. If they leave four of its random
-// vectors spare, the chance that one is missed falls like the fifth power of the tolerance.
+// a copy of a repeated one may be missing. A block of b vectors finds at most b copies, so a
+// cluster of nearly b values may have more members than it shows.
 func beforeHiddenCopies[T linalg.Float](values []T, block int, tolerance float64) int {
-	const spare, blur = 4, 64
+	const (
+		// With this many random vectors to spare, the chance of missing a copy falls like
+		// the fifth power of the tolerance.
+		spare = 4
+		// A mixture of values that span w has residuals of about w/√(12b). So values up to 14
+		// tolerances apart can pass for copies, and this allows four times that.
+		blur = 64
+	)
 	for end := block - spare + 1; end < len(values); end++ {
 		first := float64(values[end-(block-spare+1)])
 		crowded := first-float64(values[end-1]) <= blur*tolerance*first
